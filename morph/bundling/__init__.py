@@ -1,0 +1,1 @@
+"""The recipes that build the bundled models. They need the `teachers` extra."""

@@ -1,0 +1,88 @@
+"""Inflection patterns: a lemma's forms as one stem and the supplements around it."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from os.path import commonprefix
+from typing import NamedTuple
+
+MAX_PREFIXES = 31
+MAX_PREFIX_LENGTH = 6
+SHORTEST_STEM = 2
+
+
+class Supplement(NamedTuple):
+    """Turns a stem into a form: naj + szyb + ciej."""
+
+    prefix: str
+    suffix: str
+    tag: str
+
+
+Pattern = tuple[Supplement, ...]
+
+
+class Lexeme(NamedTuple):
+    """A stem with its pattern. An irregular lemma, such as być, is several lexemes."""
+
+    lemma: str
+    stem: str
+    pattern: Pattern
+    frequency: float = 0.0  # of all its forms together, in a billion words
+    parts: tuple[str, ...] = ()  # the lemmas of its parts, if it is a compound
+
+    def forms(self) -> list[tuple[str, str]]:
+        return [(prefix + self.stem + suffix, tag) for prefix, suffix, tag in self.pattern]
+
+
+def shared_length(first: str, second: str) -> int:
+    return len(commonprefix((first, second)))
+
+
+def find_prefixes(pairs: Iterable[tuple[str, str]]) -> tuple[str, ...]:
+    """The inflectional prefixes that (form, lemma) pairs attest for several lemmas."""
+    attested = set()
+    lemmas = set()
+    for form, lemma in pairs:
+        lemmas.add(lemma)
+        if len(lemma) > 3 and form[:2].lower() != lemma[:2].lower():
+            start = form.find(lemma[:3], 1, MAX_PREFIX_LENGTH + 3)
+            if start > 0 and form[:start].isalpha():
+                attested.add((form[:start], lemma))
+    counts = Counter(prefix for prefix, _ in sorted(attested))
+    enough = max(3, len(lemmas) // 2000)
+    return tuple(prefix for prefix, count in counts.most_common(MAX_PREFIXES) if count >= enough)
+
+
+def prefix_of(form: str, lemma: str, prefixes: tuple[str, ...]) -> str:
+    """The prefix whose removal leaves most in common with the lemma: nie-niecący, but niecący."""
+    if not form.startswith(prefixes):
+        return ""
+    fitting = (prefix for prefix in ("", *prefixes) if form.startswith(prefix) and form != prefix)
+    return max(fitting, key=lambda prefix: shared_length(form[len(prefix) :], lemma))
+
+
+class PatternInducer:
+    """Factors paradigms into lexemes. Equal patterns come back as one shared object."""
+
+    def __init__(self, prefixes: Sequence[str] = ()) -> None:
+        self._prefixes = tuple(prefixes)
+        self._patterns: dict[tuple[tuple[str, str, str], ...], Pattern] = {}
+
+    def __call__(self, lemma: str, readings: Iterable[tuple[str, str]]) -> list[Lexeme]:
+        """The lexemes that yield exactly these (form, tag) readings of a lemma."""
+        by_start: dict[str, list[tuple[str, str, str]]] = {}
+        for form, tag in readings:
+            prefix = prefix_of(form, lemma, self._prefixes)
+            rest = form[len(prefix) :]
+            by_start.setdefault(rest[:SHORTEST_STEM], []).append((prefix, rest, tag))
+        return [self._lexeme(lemma, group) for group in by_start.values()]
+
+    def _lexeme(self, lemma: str, group: list[tuple[str, str, str]]) -> Lexeme:
+        stem = commonprefix([rest for _, rest, _ in group])
+        shared = shared_length(stem, lemma)
+        if shared >= SHORTEST_STEM:
+            stem = stem[:shared]
+        key = tuple(sorted({(prefix, rest[len(stem) :], tag) for prefix, rest, tag in group}))
+        if key not in self._patterns:
+            self._patterns[key] = tuple(Supplement(*fields) for fields in key)
+        return Lexeme(lemma, stem, self._patterns[key])

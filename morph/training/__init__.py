@@ -1,0 +1,1 @@
+"""Learning a model folder from data. Needs the `train` extra."""
