@@ -1,0 +1,84 @@
+"""An Arrow column as Parquet's leaf columns, with their repetition and definition levels.
+
+A dictionary array is taken apart once for each of its values, not once for each of its rows.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from morph.pipelines.parquet_encodings import Ids, distinct, spans
+
+
+class Lists(NamedTuple):
+    """Where a leaf's slots lie in the lists above it. An empty list takes one slot."""
+
+    offsets: Ids  # row i owns the slots offsets[i]:offsets[i + 1]
+    repetitions: Ids
+    definitions: Ids
+
+
+class Leaf(NamedTuple):
+    values: pa.Array  # distinct, without nulls
+    codes: Ids  # each slot's index into the values; -1 for a null or an empty list
+    lists: Lists | None = None  # None for one slot a row; a struct's fields share theirs
+
+
+def shred(column: pa.Array) -> tuple[list[Leaf], Ids]:
+    """The leaves of a column's values, and the index of each row's value."""
+    if pa.types.is_dictionary(column.type):
+        used, index = distinct(_ids(column.indices), len(column.dictionary))
+        # Values are ordered by first use, so that unused ones leave no trace in the file.
+        return _leaves(column.dictionary.take(used)), index
+    return _leaves(column), np.arange(len(column), dtype=np.int32)
+
+
+def _leaves(array: pa.Array) -> list[Leaf]:
+    if pa.types.is_dictionary(array.type):
+        leaves, index = shred(array)
+        return [_take(leaf, index) for leaf in leaves]
+    if pa.types.is_struct(array.type):
+        return [leaf for field in array.flatten() for leaf in _leaves(field)]
+    if pa.types.is_list(array.type):
+        offsets = _ids(array.offsets)
+        return _enlist(_leaves(array.flatten()), offsets - offsets[0])
+    encoded = array.dictionary_encode()
+    return [Leaf(encoded.dictionary, _ids(encoded.indices.fill_null(-1)))]
+
+
+def _take(leaf: Leaf, index: Ids) -> Leaf:
+    if leaf.lists is None:
+        return Leaf(leaf.values, leaf.codes.take(index))
+    slots, offsets = spans(leaf.lists.offsets, index)
+    lists = Lists(offsets, leaf.lists.repetitions.take(slots), leaf.lists.definitions.take(slots))
+    return Leaf(leaf.values, leaf.codes.take(slots), lists)
+
+
+def _enlist(leaves: list[Leaf], offsets: Ids) -> list[Leaf]:
+    """The same leaves one level deeper: their rows are now the elements of lists."""
+    empty = offsets[1:] == offsets[:-1]
+    empty_before = np.concatenate(([0], np.cumsum(empty)), dtype=np.int32)
+    outer: dict[int, tuple[Lists, Ids]] = {}
+    enlisted = []
+    for values, codes, inner in leaves:
+        if id(inner) not in outer:
+            starts = inner.offsets.take(offsets) if inner else offsets
+            gaps = starts[:-1][empty]
+            ones = np.ones(len(codes), np.int32)
+            repetitions = _insert(inner.repetitions + 1 if inner else ones.copy(), gaps, 0)
+            definitions = _insert(inner.definitions + 1 if inner else ones, gaps, 0)
+            starts = starts + empty_before
+            repetitions[starts[:-1]] = 0
+            outer[id(inner)] = Lists(starts, repetitions, definitions), gaps
+        lists, gaps = outer[id(inner)]
+        enlisted.append(Leaf(values, _insert(codes, gaps, -1), lists))
+    return enlisted
+
+
+def _insert(array: Ids, gaps: Ids, value: int) -> Ids:
+    return np.insert(array, gaps, value) if len(gaps) else array
+
+
+def _ids(array: pa.Array) -> Ids:
+    return array.to_numpy().astype(np.int32, copy=False)

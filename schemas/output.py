@@ -1,0 +1,70 @@
+"""The files and columns of an annotated folder."""
+
+import re
+
+import pyarrow as pa
+
+OUTPUT_VERSION = 1
+LAYOUTS = ("nested", "compact")
+
+JOB_FILE = "_job.json"
+METRICS_FILE = "_metrics.json"
+SUCCESS_FILE = "_SUCCESS"
+SETS_FOLDER = "_sets"
+REJECTS_FOLDER = "_rejects"
+SHARD_NAME = re.compile(r"part-\d{6,}-\d{6,}\.parquet")
+SHARD_KEY = "morph"  # of a shard's Parquet metadata: its version, its job and its counts
+
+
+def shard_stem(number: int, piece: int) -> str:
+    """Sorts in input order. Only a large compressed file has pieces after the first."""
+    return f"part-{number:06d}-{piece:06d}"
+
+
+def _required(name: str, kind: pa.DataType) -> pa.Field:
+    return pa.field(name, kind, nullable=False)
+
+
+def _list_of(kind: pa.DataType) -> pa.DataType:
+    return pa.list_(_required("element", kind))
+
+
+ANALYSIS = pa.struct(
+    [
+        *(_required(name, pa.string()) for name in ("lemma", "upos", "feats", "tag")),
+        _required("score", pa.float32()),
+        _required("origin", pa.string()),
+        _required("parts", _list_of(pa.string())),
+    ]
+)
+ANALYSES = _required("analyses", _list_of(ANALYSIS))
+SET_ID = _required("set_id", pa.int64())
+
+GOLD_COLUMNS = tuple(
+    f"gold_{name}" for name in ("lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+)
+
+
+def _words(analyses: pa.Field) -> pa.Schema:
+    conllu = ("sent_id", *GOLD_COLUMNS, "gold_other", "lines_before", "lines_after")
+    return pa.schema(
+        [
+            *(_required(name, pa.string()) for name in ("form", "lemma", "upos", "feats")),
+            _required("origin", pa.string()),
+            analyses,
+            _required("choice", pa.int32()),
+            _required("source", pa.string()),
+            pa.field("document", pa.string()),
+            _required("sentence", pa.int64()),
+            _required("id", pa.int32()),
+            pa.field("start_byte", pa.int64()),
+            pa.field("end_byte", pa.int64()),
+            pa.field("token", pa.string()),
+            *(pa.field(name, pa.string()) for name in conllu),
+        ]
+    )
+
+
+NESTED = _words(ANALYSES)
+COMPACT = _words(SET_ID)
+SETS = pa.schema([SET_ID, ANALYSES])
