@@ -5,7 +5,8 @@ import os
 import signal
 import threading
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
@@ -15,7 +16,9 @@ from morph.errors import MorphError
 Result = TypeVar("Result")
 
 
-def map_forked(work: Callable[[int], Result], count: int, workers: int) -> Iterator[Result]:
+def map_forked(
+    work: Callable[[int], Result], count: int, workers: int
+) -> Generator[Result, None, None]:
     """Yields `work(i)` for each i below `count`, as they finish. Close it to stop the workers.
 
     The standard pools share one result pipe, and wait for ever if a worker dies while writing.
@@ -27,20 +30,21 @@ def map_forked(work: Callable[[int], Result], count: int, workers: int) -> Itera
         for _ in range(min(workers, count)):
             ours, theirs = context.Pipe()
             process = context.Process(target=_serve, args=(work, theirs))
-            process.start()
-            processes[ours] = process
+            with _interrupts_held():  # for ever in the child: Ctrl-C is the parent's to report
+                process.start()
+                processes[ours] = process
             theirs.close()
         busy = [pipe for pipe in processes if _assign(pipe, tasks)]
         while busy:
             pipe: Any = wait(busy)[0]
             try:
                 result, error = pipe.recv()
-                if not error and not _assign(pipe, tasks):
-                    busy.remove(pipe)
             except (EOFError, OSError):
                 raise _death(processes[pipe]) from None
             if error:
                 raise error
+            if not _assign(pipe, tasks):
+                busy.remove(pipe)
             yield result
     finally:
         for pipe, worker in processes.items():
@@ -49,10 +53,20 @@ def map_forked(work: Callable[[int], Result], count: int, workers: int) -> Itera
             pipe.close()
 
 
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
 def _assign(pipe: Connection, tasks: Iterator[int]) -> bool:
     task = next(tasks, None)
     if task is not None:
-        pipe.send(task)
+        with suppress(ConnectionError):  # the next read reports the death
+            pipe.send(task)
     return task is not None
 
 
@@ -66,14 +80,13 @@ def _death(process: BaseProcess) -> MorphError:
 
 
 def _serve(work: Callable[[int], object], pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to report
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     while True:
         task = pipe.recv()
         try:
             pipe.send((work(task), None))
-        except MorphError as error:
-            pipe.send((None, error))
+        except (MorphError, OSError) as error:
+            pipe.send((None, MorphError(str(error))))
         except Exception:
             pipe.send((None, RuntimeError(f"a worker failed:\n{traceback.format_exc()}")))
 

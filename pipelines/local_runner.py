@@ -45,7 +45,10 @@ class _ForkingBundleManager(BundleManager):
             recorder: Any = _OutputRecorder(stage)
             tokens = FnApiRunner.get_cache_token_generator(static=False)
             manager = BundleManager(recorder, cache_token_generator=tokens)
-            response, _ = manager.process_bundle(bundles[index], expected_outputs, *timers)
+            try:
+                response, _ = manager.process_bundle(bundles[index], expected_outputs, *timers)
+            except BaseException as error:
+                raise _original(error) from None
             return response.SerializeToString(), recorder.outputs
 
         if min(self._workers, len(bundles)) == 1:
@@ -61,6 +64,13 @@ class _ForkingBundleManager(BundleManager):
                         stage.get_buffer(expected_outputs[transform], transform).append(chunk)
                 self._after_bundle()
         return merged, []
+
+
+def _original(error: BaseException) -> BaseException:
+    """What a DoFn raised, before Beam added the step's name or made a RuntimeError of it."""
+    while getattr(error, "_tagged_with_step", False) and error.__context__:
+        error = error.__context__
+    return error
 
 
 def _split(inputs: Mapping[str, Any], most: int) -> list[dict[str, Any]]:

@@ -1,0 +1,84 @@
+"""Runs a pipeline on a Dask cluster whose workers have morph installed."""
+
+import logging
+import shutil
+import time
+from contextlib import ExitStack, suppress
+
+import apache_beam as beam
+import distributed
+from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.runners.dask.dask_runner import DaskOptions, DaskRunner, DaskRunnerResult
+
+from morph.errors import MorphError
+from morph.pipelines import storage
+from morph.pipelines.model_spec import ModelSpec
+from morph.pipelines.runners import TICK_SECONDS, Build, Tick, usable_cores
+
+# Beam's default would give 128 shards to each task, and so most jobs to one worker.
+PARTITIONS = 512
+SECONDS_WITHOUT_WORKERS = 300
+
+
+def run(
+    build: Build,
+    spec: ModelSpec,
+    output: str,
+    options: PipelineOptions,
+    workers: int | None,
+    tick: Tick,
+) -> bool:
+    dask = options.view_as(DaskOptions)
+    if not dask.partition_size:
+        dask.npartitions = dask.npartitions or PARTITIONS
+    with ExitStack() as stack:
+        if not dask.address and not dask.scheduler_file:
+            dask.address = stack.enter_context(local_cluster(workers)).scheduler_address
+        # The output is the one place that every worker is known to reach.
+        staged = storage.join(storage.absolute(output), storage.STAGED_FOLDER)
+        stack.callback(_remove, staged)
+        pipeline = beam.Pipeline(DaskRunner(), options)
+        build(pipeline, spec.staged(staged))
+        result = pipeline.run()
+        assert isinstance(result, DaskRunnerResult)
+        stack.callback(result.client.close)  # which also cancels what is still running
+        _wait(result, tick)
+    return True
+
+
+def local_cluster(workers: int | None) -> distributed.LocalCluster:
+    """Dask's own default serves a dashboard on every interface."""
+    return distributed.LocalCluster(
+        n_workers=workers or usable_cores(),
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        silence_logs=logging.CRITICAL,
+    )
+
+
+def _wait(result: DaskRunnerResult, tick: Tick) -> None:
+    last_seen = time.monotonic()
+    while True:
+        with suppress(TimeoutError):
+            distributed.wait(result.futures, timeout=TICK_SECONDS)
+        if all(future.done() for future in result.futures):
+            break
+        tick()
+        if result.client.nthreads():
+            last_seen = time.monotonic()
+        elif time.monotonic() - last_seen > SECONDS_WITHOUT_WORKERS:
+            raise MorphError(f"the Dask cluster has had no worker for {SECONDS_WITHOUT_WORKERS} s")
+    try:
+        result.wait_until_finish()
+    except distributed.KilledWorker as error:
+        raise MorphError(
+            "every Dask worker that took one of the tasks died; give them more memory"
+        ) from error
+
+
+def _remove(folder: str) -> None:
+    storage.delete(file.path for file in storage.list_folder(folder))
+    if not storage.is_remote(folder):
+        shutil.rmtree(folder, ignore_errors=True)
