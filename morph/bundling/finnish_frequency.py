@@ -1,0 +1,94 @@
+"""Shares the frequencies of word forms among the lexemes that can yield them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from morph.bundling.finnish_patterns import per_pattern
+from morph.bundling.finnish_tags import fields_of, retag
+from morph.language import Tail
+from morph.patterns import Lexeme, Pattern
+
+ROUNDS = 20
+# Below 1, lexemes with the same forms settle at shares set by their priors, and none dies out.
+TEMPERING = 0.8
+UNSEEN = 1.0  # in a billion words; the list stops at 10
+# Rough starting odds against a tag's fields. Without them the rounds can settle on "hyvin" as
+# the instructive of hyvä.
+RARITY = {
+    **{"STYLE=ARCHAIC": 0.002, "STYLE=NONSTANDARD": 0.05, "MOOD=POTN": 0.02, "MOOD=IMPV": 0.1},
+    **{"CASE=INS": 0.02, "CASE=ABE": 0.02, "CASE=COM": 0.01, "NUM=PL": 0.3, "PERS=SG0": 0.1},
+    **{"CMP=CMP": 0.1, "CMP=SUP": 0.1, "POSS=": 0.03, "CLIT=": 0.02, "PCP=NEG": 0.05},
+}
+
+
+@per_pattern
+def _tags_by_suffix(pattern: Pattern) -> dict[str, list[str]]:
+    tags: dict[str, list[str]] = {}
+    for _, suffix, tag in pattern:
+        tags.setdefault(suffix, []).append(tag)
+    return tags
+
+
+class Index:
+    """Finds the readings of lower-case forms."""
+
+    def __init__(self, lexemes: Sequence[Lexeme], tails: Sequence[Tail] = ()) -> None:
+        self._stems: dict[str, list[tuple[int, dict[str, list[str]]]]] = {}
+        for number, lexeme in enumerate(lexemes):
+            entry = number, _tags_by_suffix(lexeme.pattern)
+            self._stems.setdefault(lexeme.stem.lower(), []).append(entry)
+        self._tails = tails
+        self._tail_texts = tuple(tail.text for tail in tails)
+
+    def whole(self, form: str) -> Iterator[tuple[int, str]]:
+        """The number of each lexeme that has this form, with its tag."""
+        for length in range(len(form) + 1):
+            for number, tags in self._stems.get(form[:length], ()):
+                for tag in tags.get(form[length:], ()):
+                    yield number, tag
+
+    def readings(self, form: str) -> list[tuple[int, str]]:
+        found = [(number, tag) for number, tag in self.whole(form) if "BOUND" not in tag]
+        if form.endswith(self._tail_texts):
+            for tail in self._tails:
+                if form.endswith(tail.text):
+                    hosts = self.whole(form.removesuffix(tail.text))
+                    found += [(number, tail.tags[tag]) for number, tag in hosts if tag in tail.tags]
+        return found
+
+
+def estimate(
+    lexemes: Sequence[Lexeme], tails: Sequence[Tail], counts: Mapping[str, float]
+) -> list[Lexeme]:
+    """Replaces priors by frequencies, learning by EM how common each lexeme and each tag is."""
+    index = Index(lexemes, tails)
+    tag_numbers: dict[str, int] = {}
+    rows = [
+        (form_number, lexeme, tag_numbers.setdefault(retag(tag, DRV=""), len(tag_numbers)))
+        for form_number, form in enumerate(counts)
+        for lexeme, tag in index.readings(form)
+    ]
+    form_ids, lexeme_ids, tag_ids = np.array(rows).T
+    tokens = np.array(list(counts.values()))[form_ids]
+    priors = np.array([lexeme.frequency for lexeme in lexemes])
+    classes = np.unique([fields_of(tag)["UPOS"] for tag in tag_numbers], return_inverse=True)[1]
+    rarity = np.array([_rarity(tag) for tag in tag_numbers])
+
+    frequencies = np.ones(len(lexemes))
+    tag_shares = rarity
+    for _ in range(ROUNDS):
+        weights = (priors * (frequencies + UNSEEN) ** TEMPERING)[lexeme_ids] * tag_shares[tag_ids]
+        shares = weights / np.bincount(form_ids, weights)[form_ids]
+        frequencies = np.bincount(lexeme_ids, shares * tokens, len(lexemes))
+        # Damped counts keep a few very common words from deciding for their whole class.
+        tag_counts = np.bincount(tag_ids, shares * np.sqrt(tokens)) + rarity
+        tag_shares = tag_counts / np.bincount(classes, tag_counts)[classes]
+    return [
+        lexeme._replace(frequency=frequency)
+        for lexeme, frequency in zip(lexemes, frequencies.tolist(), strict=True)
+    ]
+
+
+def _rarity(tag: str) -> float:
+    return float(np.prod([odds for field, odds in RARITY.items() if field in tag]))

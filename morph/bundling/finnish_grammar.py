@@ -1,0 +1,114 @@
+"""Closed classes, where UD Finnish-TDT and OMorFi divide or lemmatise words differently."""
+
+from collections.abc import Iterator
+
+from morph.bundling.finnish_tags import tag_of
+
+# The teacher's pronouns that we keep, by type. It calls most of them quantifiers.
+PRONOUN_TYPES = {
+    "PRS": "minä mä mää mie ma sinä sä sää sie sa hän hää me te he",
+    "DEM": "se ne tämä tää nämä tuo toi nuo noi",
+    "REL": "joka mikä",
+    "INT": "kuka ken mikä kumpi kumpainen mones kukakin mikäkin",
+    "REC": "toinen",
+    "IND": """ainoa eräs harva jokainen jok'ikinen jokin joku jokunen jompi jompikumpi kaikki kukaan
+        kenkään kukin kumpikaan kumpikin mikin mikään molemmat moni monias monituinen muu muuan
+        muutama sama usea yksi""",
+}
+REFLEXIVES = ("itse", "ite", "itte")
+PRONOUNS_LISTED_AS_ADJECTIVES = ("ainoa",)
+# Plural and spoken pronouns have the lemma of the written singular.
+PRONOUN_LEMMAS = {
+    variant: lemma
+    for lemma, variants in {
+        "minä": "me mä mää mie ma",
+        "sinä": "te sä sää sie sa",
+        "hän": "he hää",
+        "se": "ne",
+        "tämä": "nämä tää",
+        "tuo": "nuo toi noi",
+        "kuka": "ken",
+        "kukaan": "kenkään",
+        "itse": "ite itte",
+    }.items()
+    for variant in variants.split()
+}
+SUPPLETIVE = {"parempi": "hyvä", "paras": "hyvä"}
+# Verbs that often have a generic subject, which TDT marks Person=0: "siellä voi uida".
+IMPERSONAL_VERBS = frozenset(
+    """olla ei voida pitää täytyä tarvita saattaa joutua saada tulla kannattaa päästä tuntua pystyä
+    sopia kuulua onnistua ehtiä nähdä huomata löytää haluta""".split()
+)
+# What comes before the negative verb in ettei, miksemme and jollet.
+ELIDED = {
+    "ett": ("että", "SCONJ"),
+    "jott": ("jotta", "SCONJ"),
+    "vaikk": ("vaikka", "SCONJ"),
+    "kosk": ("koska", "SCONJ"),
+    "joll": ("jos", "SCONJ"),
+    "ell": ("jos", "SCONJ"),
+    "mutt": ("mutta", "CCONJ"),
+    "miks": ("miksi", "ADV"),
+    "ehk": ("ehkä", "ADV"),
+}
+# Uninflected words by tag. "form>lemma" gives a form another lemma.
+WORDS = {
+    "UPOS=CCONJ": """ja tai mutta sekä eli vaan vai joko että kuin niin taikka tahi tahikka saati
+        saatikka ynnä elikkä ja/tai vaiko>vai sun""",
+    "UPOS=CCONJ|STYLE=NONSTANDARD": "mut>mutta vaa>vaan",
+    "UPOS=SCONJ": """että kun kuin jos vaikka koska sillä jotta mikäli kuten kunnes joskin joskaan
+        vaikkakin josko jahka kunhan kunpa ennenkuin ikäänkuin niinkuin""",
+    "UPOS=SCONJ|STYLE=NONSTANDARD": """et>että ku>kun ku>kuin vaik>vaikka niinku>niinkuin
+        kuha>kunhan""",
+    "UPOS=ADJ": "koko viime eri ensi pikku aimo kelpo oiva tosi",
+    "UPOS=ADJ|ABBR=YES": "ns. nk. ent. em. ko. ao. ko>ko. ns>ns. vt. nyk. yl. mahd.",
+    "UPOS=ADV|ABBR=YES": """esim. mm. jne. n. ym. yms. tms. ts. ml. pl. vs. eaa. jaa. eKr. jKr.
+        esim>esim. jne>jne. ym>ym. yms>yms. tms>tms. mm>mm.""",
+    "UPOS=VERB|ABBR=YES|VOICE=ACT|PCP=NUT|NUM=SG|CASE=NOM": "s. k. synt.",
+    "UPOS=VERB|ABBR=YES|VOICE=ACT|MOOD=IMPV|PERS=SG2": "ks. kts. vrt. huom.",
+    "UPOS=ADV|CMP=CMP": "paremmin>hyvin useammin>usein",
+    "UPOS=ADV|CMP=SUP": "parhaiten>hyvin parhaimmin>hyvin useimmin>usein",
+    "UPOS=ADV|STYLE=NONSTANDARD": """sit>sitten sitte>sitten ni>niin nii>niin vaa>vaan kyl>kyllä
+        viel>vielä ny>nyt ihaa>ihan paljo>paljon vähä>vähän ees>edes siel>siellä sielt>sieltä
+        tääl>täällä täält>täältä tuol>tuolla tuolt>tuolta sillo>silloin sillon>silloin
+        millon>milloin jollon>jolloin tällön>tällöin oikeesti>oikeasti oikeen>oikein enään>enää
+        varmaa>varmaan ainaki>ainakin kuitenki>kuitenkin kuiteski>kuitenkin jotenki>jotenkin
+        muute>muuten mite>miten ikin>ikinä aikasemmin>aikaisemmin takas>takaisin
+        takasin>takaisin uudestaa>uudestaan tänää>tänään justiin>juuri niinku>niinkuin""",
+    "UPOS=ADP|ADPTYPE=POST|STYLE=NONSTANDARD": "kans>kanssa kaa>kanssa takii>takia jälkee>jälkeen",
+    "UPOS=INTJ|STYLE=NONSTANDARD": "tota>tuota",
+}
+# Spoken pronouns that the teacher lacks: their forms in the order of SPOKEN_CASES, - for none.
+SPOKEN_CASES = ("NOM", "GEN", "PAR", "INE", "ELA", "ADE", "ABL")
+SPOKEN_PRONOUNS = (
+    ("minä", "PRS", "PL1", "PL", "myö meiän meit meis meist meil meilt"),
+    ("sinä", "PRS", "PL2", "PL", "työ teiän teit - teist teil teilt"),
+    ("se", "DEM", "", "SG", "- - sit siin siit sil silt"),
+    ("se", "DEM", "", "PL", "- niitte niit niis niist niil niilt"),
+    ("tämä", "DEM", "", "SG", "- tän tät täs täst täl tält"),
+    ("tämä", "DEM", "", "PL", "nää näitte näit näis näist näil näilt"),
+    ("tuo", "DEM", "", "SG", "- ton tot tos tost tol tolt"),
+    ("tuo", "DEM", "", "PL", "- noitte noit nois noist noil noilt"),
+    ("mikä", "INT", "", "SG", "- - mit mis mist mil milt"),
+    ("joku", "IND", "", "SG", "- jonku - - - - -"),
+    ("moni", "IND", "", "SG", "- - montaa - - - -"),
+)
+
+
+def pronoun_types(lemma: str) -> list[str]:
+    return [kind for kind, lemmas in PRONOUN_TYPES.items() if lemma in lemmas.split()]
+
+
+def closed_class_readings() -> Iterator[tuple[str, str, str]]:
+    """The form, lemma and tag of each word in the tables above."""
+    for tag, words in WORDS.items():
+        for word in words.split():
+            form, _, lemma = word.partition(">")
+            yield form, lemma or form, tag
+    for form, (lemma, upos) in ELIDED.items():
+        yield form, lemma, f"UPOS={upos}|SUBCAT=ELIDED"
+    for lemma, kind, person, number, forms in SPOKEN_PRONOUNS:
+        fields = {"UPOS": "PRON", "PRONTYPE": kind, "PERS": person, "NUM": number}
+        for case, form in zip(SPOKEN_CASES, forms.split(), strict=True):
+            if form != "-":
+                yield form, lemma, tag_of(fields | {"CASE": case, "STYLE": "NONSTANDARD"})

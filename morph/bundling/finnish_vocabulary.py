@@ -1,0 +1,188 @@
+"""OMorFi's entries and their productive derivatives as lexemes, by the conventions of TDT.
+
+Until frequencies are estimated, a lexeme's `frequency` is its prior: how much we trust it.
+"""
+
+import re
+from collections.abc import Container, Iterator
+from functools import cache
+
+from morph.bundling import finnish_grammar as grammar
+from morph.bundling.finnish_patterns import (
+    forms_with,
+    lexemes_of,
+    pattern_of,
+    per_pattern,
+    retagged,
+    suffixes_with,
+    word_class,
+)
+from morph.bundling.finnish_spoken import with_spoken_forms
+from morph.bundling.finnish_tags import convert, retag
+from morph.bundling.finnish_transducer import Entry, Transducer
+from morph.patterns import Lexeme, Pattern
+
+# Shapes and the closed-class tables cover these; FGK marks fragments such as "tule" as a noun.
+UNWANTED = re.compile("ROMAN|FGK|FOREIGN|UPOS=(PUNCT|SYM|X|DET|.CONJ)")
+# The first label that matches sets an entry's prior.
+PRIORS = {
+    "SUBCAT=SUFFIX": 0.6,
+    "SEM=COUNTRY": 1.1,
+    "PROPER=FIRST": 0.8,
+    "UPOS=PROPN": 0.55,
+    "ABBR=": 0.6,
+    "UPOS=INTJ": 0.7,
+    "UPOS=PRON": 1.5,
+    "UPOS=AUX": 1.2,
+    "UPOS=AD[VP]": 1.2,
+}
+DERIVED_PRIOR = 0.7
+# Every base has these derivatives, so each is a lexeme.
+REGULAR_DERIVATIONS = {"MINEN": "NOUN", "JA": "NOUN", "STI": "ADV"}
+# The teacher overgenerates these, so they are lexemes only if their lemma occurs in text.
+OTHER_DERIVATIONS = {
+    **dict.fromkeys(("LAINEN", "LLINEN", "MAINEN", "INEN", "TON", "HKO"), "ADJ"),
+    **dict.fromkeys(("UUS", "U", "TAR"), "NOUN"),
+    "TTAIN": "ADV",
+}
+LINKS = ("VA", "TAVA")  # only steps towards other derivatives: tekevyys
+
+
+class Vocabulary:
+    def __init__(self, transducer: Transducer, attested: Container[str]) -> None:
+        self._transducer = transducer
+        self._attested = attested
+        self._pattern = cache(self._convert_endings)
+        self._derivations = cache(self._find_derivations)
+
+    def lexemes(self) -> list[Lexeme]:
+        entries = [
+            entry
+            for entry in dict.fromkeys(self._transducer.entries())
+            if not UNWANTED.search(entry.labels)
+        ]
+        listed = [lexeme for entry in entries for lexeme in self._listed(entry)]
+        known = {(lexeme.lemma, word_class(lexeme)) for lexeme in listed}
+        derived = [lexeme for entry in entries for lexeme in self._derived(entry)]
+        derived += [adjective for verb in listed for adjective in _negative_adjectives(verb)]
+        return listed + [
+            lexeme for lexeme in derived if (lexeme.lemma, word_class(lexeme)) not in known
+        ]
+
+    def _convert_endings(self, head: str, state: int) -> Pattern:
+        endings = {
+            (ending.suffix, tag)
+            for ending in self._transducer.endings(state)
+            if ending.derived is None and (tag := convert(head + ending.labels))
+        }
+        words = {suffix for suffix, tag in endings if "BOUND" not in tag}
+        return with_spoken_forms(
+            pattern_of(
+                (suffix, tag)
+                for suffix, tag in endings
+                if "BOUND" not in tag or not (suffix in words or suffix.endswith("-"))
+            )
+        )
+
+    def _listed(self, entry: Entry) -> Iterator[Lexeme]:
+        head, prior = _read_labels(entry.labels)
+        pattern = self._pattern(head, entry.state)
+        lemma = grammar.SUPPLETIVE.get(entry.lemma, entry.lemma) if "ADJ" in head else entry.lemma
+        if not pattern:
+            return
+        if lemma.endswith("-"):
+            yield from lexemes_of(lemma[:-1], entry.stem, _bound_forms(pattern), prior)
+        elif "PRON" in head:
+            yield from _pronouns(entry, pattern, prior)
+        elif "VERB" in head or "AUX" in head:
+            if lemma == "ei" or "SUBCAT=NEG" not in pattern[0].tag:  # ettei is että and a tail
+                if lemma not in grammar.IMPERSONAL_VERBS:
+                    pattern = _without(pattern, "PERS=SG0")
+                yield from lexemes_of(lemma, entry.stem, pattern, prior)
+        elif head == "[UPOS=ADV][ABBR=ABBREVIATION]":  # the teacher calls them all adverbs
+            noun = retagged(pattern, ("UPOS", "NOUN"), ("NUM", "SG"), ("CASE", "NOM"))
+            yield from lexemes_of(lemma, entry.stem, noun, prior)
+        else:
+            yield from lexemes_of(lemma, entry.stem, pattern, prior)
+            if lemma in grammar.PRONOUNS_LISTED_AS_ADJECTIVES and "ADJ" in head:
+                yield from _pronouns(entry, _without(pattern, "CMP=CMP", "CMP=SUP"), prior)
+
+    def _find_derivations(self, state: int) -> list[tuple[str, Pattern, str, bool]]:
+        """For each derivative its infix, pattern and lemma's suffix, and whether it is regular."""
+        found = []
+        for infix, labels, derived in self._transducer.endings(state):
+            if derived is None or "STYLE" in labels or "MPI" in labels or "IN²" in labels:
+                continue
+            kind = labels.rpartition("[DRV=")[2].rstrip("]")
+            if kind in LINKS:
+                found += [
+                    (infix + more, pattern, suffix, False)
+                    for more, pattern, suffix, _ in self._derivations(derived)
+                ]
+            elif upos := (REGULAR_DERIVATIONS | OTHER_DERIVATIONS).get(kind):
+                pattern = self._pattern(f"[UPOS={upos}]", derived)
+                citation = () if upos == "ADV" else ("NUM=SG", "CASE=NOM")
+                regular = kind in REGULAR_DERIVATIONS and "PCP" not in labels
+                for suffix in suffixes_with(pattern, *citation)[-1:]:
+                    found.append((infix, pattern, suffix, regular))
+        return found
+
+    def _derived(self, entry: Entry) -> Iterator[Lexeme]:
+        if "ABBR" in entry.labels:
+            return
+        for infix, pattern, suffix, regular in self._derivations(entry.state):
+            stem = (entry.stem + infix).lower() if "PROPN" in entry.labels else entry.stem + infix
+            if regular or stem + suffix in self._attested:
+                yield from lexemes_of(stem + suffix, stem, pattern, DERIVED_PRIOR)
+
+
+@cache
+def _read_labels(labels: str) -> tuple[str, float]:
+    """The labels that belong in tags, and the entry's prior."""
+    head = "".join(re.findall(r"\[(?:UPOS|ABBR)=\w+\]", labels))
+    return head, next((prior for label, prior in PRIORS.items() if re.search(label, labels)), 1.0)
+
+
+@per_pattern
+def _without(pattern: Pattern, *fields: str) -> Pattern:
+    return pattern_of(
+        (suffix, tag) for _, suffix, tag in pattern if not any(field in tag for field in fields)
+    )
+
+
+@per_pattern
+def _bound_forms(pattern: Pattern) -> Pattern:
+    return pattern_of(
+        (suffix, "UPOS=NOUN|BOUND=YES") for _, suffix, tag in pattern if "BOUND" in tag
+    )
+
+
+def _pronouns(entry: Entry, pattern: Pattern, prior: float) -> Iterator[Lexeme]:
+    lemma = grammar.PRONOUN_LEMMAS.get(entry.lemma, entry.lemma)
+    endings = [
+        # The teacher gives mikä no number, as most of its forms serve for both.
+        (suffix, tag if "NUM=" in tag or "CASE=COM" in tag else retag(tag, NUM="SG"))
+        for _, suffix, tag in pattern
+        if "CASE=" in tag and not ("CASE=ABE" in tag and "STYLE" in tag)  # not "mutta" from mä
+    ]
+    pattern = retagged(pattern_of(endings), ("UPOS", "PRON"), ("CMP", ""), ("PRONTYPE", ""))
+    if entry.lemma in grammar.REFLEXIVES:
+        yield from lexemes_of(lemma, entry.stem, retagged(pattern, ("SUBCAT", "REFLEXIVE")), prior)
+    for kind in grammar.pronoun_types(entry.lemma):
+        yield from lexemes_of(lemma, entry.stem, retagged(pattern, ("PRONTYPE", kind)), prior)
+
+
+@per_pattern
+def _negative_participles(pattern: Pattern) -> Pattern:
+    return pattern_of(
+        (suffix, retag(tag, UPOS="ADJ", VOICE="", PCP="", CMP="POS"))
+        for _, suffix, tag in pattern
+        if "PCP=NEG" in tag
+    )
+
+
+def _negative_adjectives(verb: Lexeme) -> Iterator[Lexeme]:
+    """TDT takes nearly every -maton participle for an adjective."""
+    if word_class(verb) == "VERB":
+        for lemma in forms_with(verb, "PCP=NEG", "NUM=SG", "CASE=NOM")[-1:]:
+            yield from lexemes_of(lemma, verb.stem, _negative_participles(verb.pattern))
