@@ -1,0 +1,67 @@
+"""The National Corpus of Polish, with its labels turned into those of the UD treebanks."""
+
+import gzip
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from morph.bundling.polish_classes import abbreviation_tag, qualified
+from morph.bundling.polish_tags import (
+    format_features,
+    grammatical_class,
+    parse_features,
+    universal,
+)
+from morph.language import GoldWord
+
+RENAMED = {"qub": "part", "burk": "frag", "xxx": "ign", "numcol": "num"}
+# The features that the corpus's older tagset and SGJP's present one mean alike.
+SHARED_FEATURES = ("Animacy", "Case", "Gender", "Mood", "Number", "Person", "PrepCase", "VerbForm")
+
+
+class Word(NamedTuple):
+    form: str
+    lemma: str
+    tag: str
+
+
+def _read(path: Path) -> list[list[Word]]:
+    blocks = gzip.decompress(path.read_bytes()).decode().split("\n\n")
+    rows = ([line.split("\t") for line in block.split("\n")] for block in blocks)
+    return [[_word(row) for row in lines if row[0].isdigit()] for lines in rows if len(lines) > 1]
+
+
+def _word(row: list[str]) -> Word:
+    word_class, colon, values = row[4].partition(":")
+    return Word(
+        row[1], row[2].replace(" ", "_"), RENAMED.get(word_class, word_class) + colon + values
+    )
+
+
+@cache
+def _labels(lemma: str, tag: str) -> tuple[str | None, str | None]:
+    """The UPOS and features on which all that the tag may stand for agree."""
+    readings = [universal(each) for each in ([tag] if "/" in tag else qualified(lemma, tag))]
+    upos, feats = readings[0]
+    features = {name: v for name, v in parse_features(feats).items() if name in SHARED_FEATURES}
+    if tag.startswith("subst:pl") and tag.endswith((":n", ":m1")):
+        del features["Number"]  # the corpus does not mark pluralia tantum
+    is_determined = all(other == upos for other, _ in readings)
+    return upos if is_determined else None, format_features(features) if features else None
+
+
+def treebank(data: Path) -> list[list[GoldWord]]:
+    """The training sentences, with the labels that their lemmas and tags determine."""
+    return [
+        [GoldWord(form, lemma, *_labels(lemma, tag)) for form, lemma, tag in convert(sentence)]
+        for sentence in _read(data / "pl" / "nkjp-train-partial.conllu.gz")
+    ]
+
+
+def convert(sentence: list[Word]) -> list[Word]:
+    return [
+        w._replace(tag=abbreviation_tag(w.lemma, w.tag))
+        if grammatical_class(w.tag) == "brev"
+        else w
+        for w in sentence
+    ]
