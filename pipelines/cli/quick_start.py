@@ -1,0 +1,42 @@
+"""Halves the time that a local job spends importing Beam. Only for a process that is all ours."""
+
+import gc
+import importlib
+import logging
+import sys
+from collections.abc import Sequence
+
+# Beam imports these whenever they are installed, for connectors that a local job never uses.
+CLOUD_CLIENTS = (
+    "apitools",
+    "boto3",
+    "botocore",
+    "google.api_core",
+    "google.auth",
+    "google.cloud.storage",
+)
+
+
+class _Hider:
+    def __init__(self, *names: str) -> None:
+        self._names = names
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name in self._names:
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+
+
+def import_beam_quickly(argv: Sequence[str]) -> None:
+    if any(argument.startswith("--runner") for argument in argv):
+        return
+    clients = _Hider(*CLOUD_CLIENTS)
+    sys.meta_path[:0] = [clients, _Hider("pandas")]  # pandas stays hidden: Arrow would load it too
+    gc.disable()
+    logging.disable(logging.WARNING)  # about the clients being missing
+    try:
+        importlib.import_module("apache_beam")
+    finally:
+        logging.disable(logging.NOTSET)
+        gc.freeze()  # spares every later collection, and keeps forked workers' pages shared
+        gc.enable()
+        sys.meta_path.remove(clients)
