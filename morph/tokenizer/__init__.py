@@ -1,0 +1,7 @@
+"""Raw text to sentences and syntactic words, split as the UD treebanks split them."""
+
+from morph.tokenizer.multiwords import Enclitics
+from morph.tokenizer.tokenizer import Passage, Tokenizer, Word
+from morph.tokenizer.vocabulary import Vocabulary
+
+__all__ = ["Enclitics", "Passage", "Tokenizer", "Vocabulary", "Word"]

@@ -1,0 +1,118 @@
+"""Tokens that are several syntactic words: ettei is että + ei, chciałbym is chciał + by + m."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+import pyarrow as pa
+
+from morph.tokenizer.arrays import Ints, Ragged, integer_array, strings_of
+from morph.tokenizer.characters import MARKS, canonical
+from morph.tokenizer.roles import find_spellings, spellings
+from morph.tokenizer.rules import Rules
+from morph.tokenizer.vocabulary import Vocabulary
+
+
+class Enclitics(Protocol):
+    """Knows which words end in an enclitic, which takes an analyser."""
+
+    @property
+    def tail_words(self) -> Sequence[tuple[str, ...]]: ...
+
+    def tail_ids(self, start: int) -> Ints:
+        """For each vocabulary entry from `start` on, an index into `tail_words`, or -1."""
+
+
+class AnalyzedEnclitics:
+    """Asks an analyser, and keeps nothing of its answer but the tails."""
+
+    def __init__(self, analyzer: Any, vocabulary: Vocabulary) -> None:
+        self.tail_words = analyzer.tail_words
+        self._analyzer = analyzer
+        self._vocabulary = vocabulary
+
+    def tail_ids(self, start: int) -> Ints:
+        return self._analyzer.analyze_batch(self._vocabulary.strings(start).to_pylist()).tail_ids
+
+
+def cut_off(token: str, tail: Sequence[str]) -> list[str]:
+    """The host and the words of its tail as they are written, or nothing if no host is left."""
+    end = len(token)
+    words = []
+    for word in reversed(tail):
+        start, missing = end, len(word)
+        while missing and start:
+            start -= 1
+            missing -= token[start] not in MARKS
+        words.append(token[start:end])
+        end = start
+    return [token[:end], *reversed(words)] if end else []
+
+
+def expand(token: str, words: Sequence[str]) -> list[str]:
+    """The words of a listed contraction, in the token's case."""
+    if len(words) > 1 and canonical(token).lower() == "".join(words):
+        return cut_off(token, words[1:])
+    if token.isupper():
+        return [word.upper() for word in words]
+    return [words[0].capitalize() if token[0].isupper() else words[0], *words[1:]]
+
+
+class Multiwords:
+    """The words of each vocabulary entry that has several."""
+
+    def __init__(self, rules: Rules, vocabulary: Vocabulary, enclitics: Enclitics | None) -> None:
+        self._contractions = {canonical(k).lower(): v for k, v in rules.contractions.items()}
+        self._spellings = spellings(self._contractions)
+        self._vocabulary = vocabulary
+        self._enclitics = enclitics if enclitics and any(enclitics.tail_words) else None
+        self.forget()
+
+    def forget(self) -> None:
+        self._rows = np.empty(0, np.int32)  # for each entry its row in `_words`, or -1
+        self._words = Ragged()
+
+    def __call__(self, ids: Ints) -> tuple[np.ndarray, Ints, Ints]:
+        """Where among these tokens the multiword ones are, their lengths, and their words."""
+        if len(self._rows) < len(self._vocabulary):
+            self._catch_up()
+        rows = self._rows[ids]
+        at = np.flatnonzero(rows >= 0)
+        return at, *self._words.take(rows[at])
+
+    def _catch_up(self) -> None:
+        tokens = self._vocabulary.strings(len(self._rows))
+        splits = self._by_enclitic(tokens) | self._by_list(tokens)
+        splits = {index: words for index, words in splits.items() if len(words) > 1}
+        rows = np.full(len(tokens), -1, np.int32)
+        rows[list(splits)] = np.arange(len(splits)) + len(self._words)
+        self._rows = np.concatenate((self._rows, rows))
+        words = strings_of(word for words in splits.values() for word in words)
+        ids = self._vocabulary.intern(words).tolist()
+        used = 0
+        for count in map(len, splits.values()):
+            self._words.append(ids[used : used + count])
+            used += count
+
+    def _by_list(self, tokens: pa.StringArray) -> dict[int, list[str]]:
+        found = find_spellings(tokens, self._spellings)
+        texts = tokens.take(integer_array(found)).to_pylist()
+        return {
+            index: expand(text, self._contractions.get(canonical(text).lower(), [text]))
+            for index, text in zip(found.tolist(), texts, strict=True)
+        }
+
+    def _by_enclitic(self, tokens: pa.StringArray) -> dict[int, list[str]]:
+        if self._enclitics is None:
+            return {}
+        tails = self._enclitics.tail_words
+        tail_ids = self._enclitics.tail_ids(len(self._rows))
+        splits = np.array([*map(bool, tails), False])  # the last stands for -1
+        found = np.flatnonzero(splits[tail_ids])
+        texts = tokens.take(integer_array(found)).to_pylist()
+        return {
+            index: cut_off(text, tails[tail_id])
+            for index, text, tail_id in zip(
+                found.tolist(), texts, tail_ids[found].tolist(), strict=True
+            )
+        }

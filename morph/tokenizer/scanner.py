@@ -1,0 +1,123 @@
+"""Finds the spans of tokens. Plain words need only a kernel; the rest is split once and kept."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morph.tokenizer.arrays import PADDING, Bytes, Ints, Ragged, kernel, splice
+from morph.tokenizer.characters import (
+    DIGIT,
+    LINE_END,
+    LOWER,
+    MARK,
+    OPENING,
+    QUOTE,
+    UPPER,
+    kind_at,
+    start_of_previous,
+)
+from morph.tokenizer.chunks import ChunkSplitter
+from morph.tokenizer.rules import Rules
+from morph.tokenizer.vocabulary import Vocabulary
+
+MAX_WORD_BYTES = 4096
+KEPT_CHUNKS = 200_000
+
+
+@kernel
+def _skip(data: Bytes, position: int, lowest: int, highest: int) -> tuple[int, int]:
+    """Passes over characters of these kinds, and counts them. The padding is white space."""
+    count = 0
+    while True:
+        kind, length = kind_at(data, position)
+        if not lowest <= kind <= highest:
+            return position, count
+        position += length
+        count += 1
+
+
+@kernel
+def _is_inside_chunk(data: Bytes, position: int) -> bool:
+    while position:
+        position = start_of_previous(data, position)
+        kind = kind_at(data, position)[0]
+        if kind != MARK:
+            return kind > LINE_END
+    return False
+
+
+@kernel
+def _find_spans(
+    data: Bytes, position: int, starts: Ints, ends: Ints, unusual: NDArray[np.intp]
+) -> tuple[int, int]:
+    """Splits at white space, and round the word or number in a chunk such as `(word),`."""
+    size = len(data) - PADDING
+    count = unusual_count = 0
+    if _is_inside_chunk(data, position):
+        position = _skip(data, position, LOWER, 255)[0]  # the rest of an overlong word
+    while position < size:
+        kind, length = kind_at(data, position)
+        if kind <= LINE_END or kind == MARK:
+            position += length
+            continue
+        start = body = position
+        if kind in (OPENING, QUOTE):
+            body += length
+            kind = kind_at(data, body)[0]
+        tail = body
+        if kind in (LOWER, UPPER):
+            tail = _skip(data, body, LOWER, MARK)[0]
+        elif kind == DIGIT:
+            tail = _skip(data, body, DIGIT, DIGIT)[0]
+        position, marks = _skip(data, tail, QUOTE, 255)
+        position, others = _skip(data, position, LOWER, 255)
+        overlong = position - start > MAX_WORD_BYTES
+        if tail > body and not others and not overlong:
+            if body > start:
+                starts[count], ends[count] = start, body
+                count += 1
+            starts[count], ends[count] = body, tail
+            count += 1
+            if not marks:
+                continue
+            start = tail
+            lone = marks == 1
+        else:
+            lone = position == start + length
+        if not lone and not overlong:
+            unusual[unusual_count] = count
+            unusual_count += 1
+        starts[count], ends[count] = start, position
+        count += 1
+    return count, unusual_count
+
+
+class Scanner:
+    def __init__(self, rules: Rules) -> None:
+        self._split = ChunkSplitter(rules)
+        self._chunks = Vocabulary(KEPT_CHUNKS)
+        self._bounds = Ragged()  # for each chunk, the start and end of each of its tokens
+
+    def __call__(self, data: Bytes, begin: int) -> tuple[Ints, Ints]:
+        """The tokens of padded data. A chunk of over `MAX_WORD_BYTES` is left as one span."""
+        starts, ends = np.empty((2, len(data)), np.int32)
+        unusual = np.empty(len(data) // 2, np.intp)
+        count, unusual_count = _find_spans(data, begin, starts, ends, unusual)
+        starts, ends, unusual = starts[:count], ends[:count], unusual[:unusual_count]
+        if not unusual_count:
+            return starts, ends
+        counts, bounds = self._bounds_of(data, starts[unusual], ends[unusual])
+        counts //= 2
+        origins = np.repeat(starts[unusual], counts)
+        return (
+            splice(starts, unusual, counts, origins + bounds[::2]),
+            splice(ends, unusual, counts, origins + bounds[1::2]),
+        )
+
+    def _bounds_of(self, data: Bytes, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+        self._chunks.make_room()
+        if not self._chunks:
+            self._bounds = Ragged()
+        ids = self._chunks.intern_spans(data, starts, ends)
+        for chunk in self._chunks.strings(len(self._bounds)).to_pylist():
+            self._bounds.append(self._split(chunk))
+        return self._bounds.take(ids)

@@ -1,0 +1,176 @@
+"""Groups tokens into sentences, and joins the tokens that only context shows to be one.
+
+A sentence starts only after white space, and nothing before its start affects it, so a stream can
+be taken up again at the start of any sentence.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morph.tokenizer.arrays import PADDING, Bytes, Ints, kernel
+from morph.tokenizer.characters import LINE_END, kind_at
+from morph.tokenizer.lines import after_break, wraps
+from morph.tokenizer.roles import (
+    ABBREVIATION,
+    CAPITAL_WORD,
+    CLOSER,
+    DAY,
+    ELLIPSIS,
+    EXCLAMATION,
+    FINAL_ABBREVIATION,
+    INITIAL,
+    LONG_SMALL_WORD,
+    NUMBER,
+    OPENER,
+    PERIOD,
+    QUOTE,
+    SHORT_NUMBER,
+    SMILEY,
+    SYMBOL,
+    THREE_DIGITS,
+)
+from morph.tokenizer.scanner import MAX_WORD_BYTES
+
+MAX_SENTENCE_TOKENS = 2000
+MAX_GAP_BYTES = 1024
+MAX_OPENERS = 4
+MAX_DIGIT_GROUPS = 6
+# More than any decision reads past the end of a sentence.
+LOOKAHEAD = (MAX_OPENERS + 3) * (MAX_WORD_BYTES + MAX_GAP_BYTES)
+JOINED = -1
+
+# What follows a gap, and the weakest of these before which a sentence would end there.
+NOTHING, BOUND, CAPITAL, FIGURE, SMALL, CONTINUATION = range(6)
+
+
+@kernel
+def _is_bound(data: Bytes, starts: Ints, ends: Ints, index: int, mode: int) -> bool:
+    """Whether the layout alone parts this token from the one before it."""
+    if index == len(starts):
+        return True
+    position, stop = ends[index - 1], starts[index]
+    longest = max(position - starts[index - 1], ends[index] - stop)
+    if longest > MAX_WORD_BYTES or stop - position > MAX_GAP_BYTES:
+        return True
+    while position < stop:
+        kind, length = kind_at(data, position)
+        if kind != LINE_END:
+            position += length
+        elif wraps(data, len(data) - PADDING, position, mode):
+            position = after_break(data, position)
+        else:
+            return True
+    return False
+
+
+@kernel
+def _what_follows(
+    data: Bytes,
+    starts: Ints,
+    ends: Ints,
+    ids: Ints,
+    roles: Bytes,
+    small: NDArray[np.bool_],
+    first: int,
+    mode: int,
+) -> int:
+    """How the text goes on at this token, past any dashes, quotes and brackets."""
+    for index in range(first, first + MAX_OPENERS + 1):
+        if _is_bound(data, starts, ends, index, mode):
+            return BOUND if index == first else CONTINUATION
+        role = roles[ids[index]]
+        if small[ids[index]]:
+            return SMALL if index == first else CONTINUATION
+        if SHORT_NUMBER <= role <= NUMBER or role == SYMBOL:
+            return FIGURE
+        if role <= INITIAL:
+            return CAPITAL
+        touches_next = index + 1 < len(starts) and starts[index + 1] == ends[index]
+        if not (role in (OPENER, ELLIPSIS) or (role in (QUOTE, PERIOD) and touches_next)):
+            return CONTINUATION
+    return CONTINUATION
+
+
+@kernel
+def _period_ends_before(role: int, place: int) -> int:
+    """`role` is that of the token before the period, and `place` its number in the sentence."""
+    if role in (ABBREVIATION, INITIAL) or (place == 1 and role in (SHORT_NUMBER, THREE_DIGITS)):
+        return BOUND
+    if role in (FINAL_ABBREVIATION, SHORT_NUMBER, DAY, PERIOD):
+        return CAPITAL
+    return SMALL if role == LONG_SMALL_WORD else FIGURE
+
+
+@kernel
+def _is_one_space(data: Bytes, start: int, stop: int) -> bool:
+    kind, length = kind_at(data, start)
+    return start + length == stop and kind != LINE_END and data[start] >= ord(" ")
+
+
+@kernel
+def find_sentences(
+    data: Bytes,
+    starts: Ints,
+    ends: Ints,
+    ids: Ints,
+    roles: Bytes,
+    small: NDArray[np.bool_],
+    mode: int,
+    attach_periods: bool,
+    spaced_numbers: bool,
+    tokens: Ints,
+    firsts: Ints,
+) -> tuple[int, int]:
+    """Fills the three rows of `tokens` (start, end, id or JOINED) and each sentence's first token.
+
+    Returns the numbers of tokens and sentences.
+    """
+    count = sentences = place = groups = 0
+    ends_before = NOTHING
+    previous = CAPITAL_WORD
+    for index in range(len(starts)):
+        role = roles[ids[index]]
+        touches = index > 0 and starts[index] == ends[index - 1]
+        if index and not touches:
+            if place >= MAX_SENTENCE_TOKENS or _is_bound(data, starts, ends, index, mode):
+                place = 0
+            elif ends_before > BOUND:
+                follows = _what_follows(data, starts, ends, ids, roles, small, index, mode)
+                place = 0 if follows <= ends_before else place
+        if place == 0:
+            firsts[sentences] = count
+            sentences += 1
+            previous, ends_before, groups = CAPITAL_WORD, NOTHING, 0
+
+        joins = False
+        if role == PERIOD:
+            ends_before = _period_ends_before(previous, place) if touches else FIGURE
+            if attach_periods and touches:
+                joins = previous in (ABBREVIATION, INITIAL)
+                # A period that also ends the sentence stays a word of its own.
+                if previous in (FINAL_ABBREVIATION, SHORT_NUMBER, THREE_DIGITS, DAY) and not groups:
+                    follows = _what_follows(data, starts, ends, ids, roles, small, index + 1, mode)
+                    joins = follows > ends_before
+        elif role == EXCLAMATION:
+            ends_before = FIGURE
+        elif role in (ELLIPSIS, SMILEY):
+            ends_before = max(ends_before, CAPITAL) if place else NOTHING
+        elif role in (CLOSER, QUOTE):
+            ends_before = min(ends_before, FIGURE if touches else CAPITAL)
+        else:
+            ends_before = NOTHING
+            if spaced_numbers and role == THREE_DIGITS and groups < MAX_DIGIT_GROUPS:
+                plain = ends[index - 1] - starts[index - 1] <= 3
+                if previous in (SHORT_NUMBER, THREE_DIGITS) and plain:
+                    joins = _is_one_space(data, ends[index - 1], starts[index])
+        groups = groups + 1 if joins and role == THREE_DIGITS else 0
+
+        if joins:
+            tokens[1, count - 1], tokens[2, count - 1] = ends[index], JOINED
+        else:
+            tokens[0, count], tokens[1, count] = starts[index], ends[index]
+            tokens[2, count] = ids[index]
+            count += 1
+        previous = role
+        place += 1
+    return count, sentences

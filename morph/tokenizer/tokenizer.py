@@ -1,0 +1,214 @@
+"""The steps from bytes to words, in order, over a stream of any length."""
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from morph.errors import MorphError
+from morph.tokenizer.arrays import (
+    Bytes,
+    Ints,
+    gather,
+    offsets_of,
+    padded,
+    sparse_strings,
+    splice,
+    strings_of,
+    to_utf8,
+)
+from morph.tokenizer.lines import CONTEXT, LINE_BREAKS
+from morph.tokenizer.multiwords import AnalyzedEnclitics, Enclitics, Multiwords
+from morph.tokenizer.roles import RoleFinder
+from morph.tokenizer.rules import Rules, load_rules
+from morph.tokenizer.scanner import MAX_WORD_BYTES, Scanner
+from morph.tokenizer.sentences import JOINED, LOOKAHEAD, find_sentences
+from morph.tokenizer.vocabulary import Vocabulary
+
+BLOCK_BYTES = 1 << 21
+
+
+class Word(NamedTuple):
+    form: str
+    start: int  # in characters; the words of a multiword token share its span
+    end: int
+    token: str | None  # the multiword token, if the word is part of one
+
+
+class Passage(NamedTuple):
+    """Whole sentences as columns. Offsets are in bytes from the stream's origin."""
+
+    word_ids: Ints  # into the vocabulary, until the next passage is made
+    sentence_offsets: Ints
+    starts: np.ndarray
+    ends: np.ndarray
+    tokens: pa.StringArray  # the multiword token of each word, or null
+    overlong: list[tuple[int, bytes]]  # the offset and beginning of each word left out
+
+
+def line_break_mode(name: str) -> int:
+    if name not in LINE_BREAKS:
+        raise MorphError(f"line breaks must be one of {', '.join(LINE_BREAKS)}, not {name!r}")
+    return LINE_BREAKS.index(name)
+
+
+def slices(data: bytes) -> Iterator[bytes]:
+    return (data[start : start + BLOCK_BYTES] for start in range(0, len(data), BLOCK_BYTES))
+
+
+def _character_start(data: bytes, position: int) -> int:
+    while position > 0 and data[position] & 0xC0 == 0x80:
+        position -= 1
+    return position
+
+
+class Tokenizer:
+    """Splits text by the rules in a model folder. Give each thread its own."""
+
+    def __init__(
+        self,
+        folder: Path | str | None = None,
+        vocabulary: Vocabulary | None = None,
+        enclitics: Enclitics | None = None,
+    ) -> None:
+        self.rules = Rules() if folder is None else load_rules(Path(folder))
+        self.vocabulary = Vocabulary() if vocabulary is None else vocabulary
+        self._scan = Scanner(self.rules)
+        self._find_roles = RoleFinder(self.rules)
+        self._multiwords = Multiwords(self.rules, self.vocabulary, enclitics)
+        self._forget()
+
+    @classmethod
+    def for_analyzer(cls, analyzer: Any) -> "Tokenizer":
+        vocabulary = Vocabulary()
+        return cls(analyzer.folder.path, vocabulary, AnalyzedEnclitics(analyzer, vocabulary))
+
+    def split(self, text: str, line_breaks: str = "auto") -> list[list[Word]]:
+        """The sentences of a text."""
+        data = to_utf8(text)
+        character_starts = np.flatnonzero(np.frombuffer(data, np.uint8) & 0xC0 != 0x80)
+        sentences: list[list[Word]] = []
+        for passage in self.stream(slices(data), line_breaks):
+            if passage.overlong:
+                place = np.searchsorted(character_starts, passage.overlong[0][0])
+                raise MorphError(f"character {place}: over {MAX_WORD_BYTES} bytes without a space")
+            columns = (
+                self.vocabulary.take(passage.word_ids).to_pylist(),
+                np.searchsorted(character_starts, passage.starts).tolist(),
+                np.searchsorted(character_starts, passage.ends).tolist(),
+                passage.tokens.to_pylist(),
+            )
+            words = list(map(Word._make, zip(*columns, strict=True)))
+            sentences += (words[a:b] for a, b in pairwise(passage.sentence_offsets.tolist()))
+        return sentences
+
+    def stream(
+        self, blocks: Iterable[bytes], line_breaks: str = "auto", origin: int = 0
+    ) -> Iterator[Passage]:
+        """The sentences of valid UTF-8, in bounded memory, however it is cut into blocks."""
+        mode = line_break_mode(line_breaks)
+        data = b""
+        begin = 0
+        for block in blocks:
+            if len(data) - begin > 2 * LOOKAHEAD:
+                # The last character may be incomplete.
+                size = _character_start(data, len(data) - 1)
+                horizon = _character_start(data, size - LOOKAHEAD)
+                passage, resume = self._passage(padded(data[:size]), begin, horizon, mode, origin)
+                yield passage
+                dropped = _character_start(data, max(0, resume - CONTEXT))
+                data, begin, origin = data[dropped:], resume - dropped, origin + dropped
+            data += block
+        if data:
+            yield self._passage(padded(data), begin, len(data), mode, origin)[0]
+
+    def _forget(self) -> None:
+        self._generation = self.vocabulary.generation
+        self._roles = np.empty(0, np.uint8)
+        self._small = np.empty(0, np.bool_)
+        self._multiwords.forget()
+
+    def _passage(
+        self, data: Bytes, begin: int, horizon: int, mode: int, origin: int
+    ) -> tuple[Passage, int]:
+        """The sentences from `begin` that end by `horizon`, and where to go on from."""
+        self.vocabulary.make_room()
+        if self._generation != self.vocabulary.generation:
+            self._forget()
+        starts, ends, ids, bounds = self._sentences(data, begin, mode)
+
+        # An overlong word is a sentence of its own, and need not be read to its end.
+        firsts = bounds[:-1]
+        overlong = ends[firsts] - starts[firsts] > MAX_WORD_BYTES
+        sentence_ends = np.where(overlong, starts[firsts] + 1, ends[bounds[1:] - 1])
+        done = int(np.searchsorted(sentence_ends, horizon, side="right"))
+        resume = min(horizon, int(starts[firsts[done]])) if done < len(firsts) else horizon
+        bounds = bounds[: done + 1]
+        starts, ends, ids = starts[: bounds[-1]], ends[: bounds[-1]], ids[: bounds[-1]]
+        left_out = firsts[:done][overlong[:done]]
+        beginnings = [
+            (origin + start, data[start : start + MAX_WORD_BYTES].tobytes())
+            for start in starts[left_out].tolist()
+        ]
+        if beginnings:
+            starts, ends, ids = (np.delete(column, left_out) for column in (starts, ends, ids))
+            bounds = offsets_of(np.diff(bounds)[~overlong[:done]])
+
+        joined = np.flatnonzero(ids == JOINED)
+        ids[joined] = self.vocabulary.intern_spans(data, starts[joined], ends[joined])
+        return self._words(data, starts, ends, ids, bounds, origin, beginnings), resume
+
+    def _sentences(self, data: Bytes, begin: int, mode: int) -> tuple[Ints, Ints, Ints, Ints]:
+        """The tokens' starts, ends and ids, and the offsets of sentences among them."""
+        starts, ends = self._scan(data, begin)
+        overlong = np.flatnonzero(ends - starts > MAX_WORD_BYTES)
+        if len(overlong):  # kept out of the vocabulary; their ids decide nothing
+            usual = np.delete(starts, overlong), np.delete(ends, overlong)
+            ids = np.insert(
+                self.vocabulary.intern_spans(data, *usual),
+                overlong - np.arange(len(overlong)),
+                self.vocabulary.intern(strings_of(["…"])),
+            )
+        else:
+            ids = self.vocabulary.intern_spans(data, starts, ends)
+        if len(self._roles) < len(self.vocabulary):
+            roles, small = self._find_roles(self.vocabulary.strings(len(self._roles)))
+            self._roles = np.concatenate((self._roles, roles))
+            self._small = np.concatenate((self._small, small))
+        tokens = np.empty((3, len(ids)), np.int32)
+        bounds = np.empty(len(ids) + 1, np.int32)
+        settings = mode, self.rules.attach_periods, self.rules.spaced_numbers
+        count, sentences = find_sentences(
+            data, starts, ends, ids, self._roles, self._small, *settings, tokens, bounds
+        )
+        bounds[sentences] = count
+        return tokens[0, :count], tokens[1, :count], tokens[2, :count], bounds[: sentences + 1]
+
+    def _words(
+        self,
+        data: Bytes,
+        starts: Ints,
+        ends: Ints,
+        ids: Ints,
+        bounds: Ints,
+        origin: int,
+        overlong: list[tuple[int, bytes]],
+    ) -> Passage:
+        """Puts the words of multiword tokens in their place."""
+        at, counts, word_ids = self._multiwords(ids)
+        token_starts, token_ends = np.repeat(starts[at], counts), np.repeat(ends[at], counts)
+        added = offsets_of(counts - 1)
+        rows = np.repeat(at - np.arange(len(at)), counts) + np.arange(len(word_ids))
+        ids = splice(ids, at, counts, word_ids)
+        written, _ = gather(data, token_starts, token_ends)
+        return Passage(
+            word_ids=ids,
+            sentence_offsets=bounds + added[np.searchsorted(at, bounds)],
+            starts=splice(starts, at, counts, token_starts) + np.int64(origin),
+            ends=splice(ends, at, counts, token_ends) + np.int64(origin),
+            tokens=sparse_strings(written, token_ends - token_starts, rows, len(ids)),
+            overlong=overlong,
+        )

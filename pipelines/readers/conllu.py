@@ -1,0 +1,214 @@
+"""CoNLL-U and CoNLL-U Plus."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from morph.errors import MorphError
+from morph.pipelines.readers import conllu_lines as table
+from morph.pipelines.readers.batch import Reject, WordBatch, excerpt
+from morph.pipelines.readers.conllu_lines import END, FIELDS, FIRST_LINE, KIND, START
+from morph.pipelines.readers.options import InputOptions
+from morph.pipelines.readers.source import BOM, Source
+from morph.tokenizer import Tokenizer, Vocabulary
+from morph.tokenizer.arrays import (
+    Bytes,
+    Ints,
+    gather,
+    offsets_of,
+    padded,
+    sparse_strings,
+    string_array,
+    strings_of,
+)
+from morph.tokenizer.scanner import MAX_WORD_BYTES
+
+STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+MAX_SENTENCE_BYTES = 1 << 24
+MAX_COLUMNS = 64
+DECLARATION = re.compile(rb"#[ \t]*global\.columns[ \t]*=([^\r\n]*)")
+LINE_BREAK = rb"(?:\r\n|\n|\r(?!\n))"
+# A blank line between a word and a comment or first word.
+CUT = re.compile(
+    rb"(?<=[\r\n])\d[^\r\n]{0,4000}%s(?:[ \t]{0,20}%s){1,8}(?=(?:%s)?(?:#|1[\t-]))"
+    % (LINE_BREAK, LINE_BREAK, BOM)
+)
+CAUSES = {
+    table.COLUMNS: "the line has {width} tab-separated columns, not {columns}",
+    table.BAD_ID: "{id!r} is not a word's ID, a range or an empty node",
+    table.ORDER: "the word {id} is out of order",
+    table.BAD_RANGE: "the range {id} does not cover two or more of the words that follow it",
+    table.NO_FORM: "the word {id} has an empty form",
+    table.LONG_WORD: f"the word {{id}} has over {MAX_WORD_BYTES} bytes",
+    table.LONG_SENTENCE: f"the sentence has over {table.MAX_SENTENCE_WORDS} words",
+    table.NO_WORDS: "the sentence has no words",
+}
+
+
+def _declarations(data: bytes) -> Iterator[tuple[int, tuple[str, ...]]]:
+    for match in DECLARATION.finditer(data) if b"global.columns" in data else ():
+        before = data[max(0, match.start() - 4) : match.start()].removesuffix(BOM)
+        if before[-1:] in b"\r\n":
+            yield match.start(), tuple(match[1].decode(errors="replace").upper().split())
+
+
+class Reader:
+    def __init__(self, source: Source, options: InputOptions) -> None:
+        self._path = source.path
+        self._columns = STANDARD
+        for start, columns in _declarations(source.head):
+            if not re.search(rb"(?m)^\d", source.head[:start]):
+                self._columns = columns
+            break
+        names = set(self._columns)
+        if "FORM" not in names or not len(names) == len(self._columns) <= MAX_COLUMNS:
+            raise MorphError(
+                f"{self._path}: global.columns must name FORM, no column twice, "
+                f"and at most {MAX_COLUMNS} in all"
+            )
+        self._id_column = self._columns.index("ID") if "ID" in names else -1
+        self._form_column = self._columns.index("FORM")
+
+    def find_cut(self, data: bytes, begin: int, stop: int) -> int:
+        cuts = (match.end() for match in CUT.finditer(data)) if self._id_column == 0 else ()
+        cut = next((cut for cut in cuts if cut >= begin), stop)
+        return cut if cut < stop else -1
+
+    def parse(
+        self, content: Iterable[bytes], offset: int, tokenizer: Tokenizer
+    ) -> Iterator[WordBatch]:
+        data = b""
+        for piece in content:
+            if size := max(data.rfind(b"\n"), data.rfind(b"\r")) + 1:
+                batch, used = self._parse(data[:size], offset, tokenizer.vocabulary, final=False)
+                yield batch
+                data, offset = data[used:], offset + used
+            if len(data) > MAX_SENTENCE_BYTES:
+                raise self._too_long(offset)
+            data += piece
+        yield self._parse(data, offset, tokenizer.vocabulary, final=True)[0]
+
+    def _too_long(self, offset: int) -> MorphError:
+        limit = MAX_SENTENCE_BYTES >> 20
+        return MorphError(f"{self._path}: byte {offset}: a sentence of over {limit} MB")
+
+    def _parse(
+        self, text: bytes, offset: int, vocabulary: Vocabulary, final: bool
+    ) -> tuple[WordBatch, int]:
+        """The sentences that are known to be whole, and the bytes that they take."""
+        for start, columns in _declarations(text):
+            if columns != self._columns:
+                raise MorphError(
+                    f"{self._path}: byte {offset + start}: global.columns changes in mid-file; "
+                    "keep each set of columns in a file of its own"
+                )
+        data = padded(text)
+        most = np.count_nonzero((data[1:] <= table.CARRIAGE_RETURN) & (data[1:] != table.TAB)) + 2
+        lines = np.empty((most, FIELDS + len(self._columns) + 1), np.int32)
+        lines = lines[: table.find_lines(data, self._id_column, lines)]
+        sentences = np.empty((len(lines) + 1, 6), np.int32)
+        count = table.find_sentences(data, lines, self._form_column, sentences)
+        count = count if final else max(count - 1, 0)
+        bounds, sentences = sentences[: count + 1, FIRST_LINE], sentences[:count]
+        used = int(lines[bounds[-1], START]) if bounds[-1] < len(lines) else len(text)
+        lines = lines[: bounds[-1]]
+        starts, ends = lines[bounds[:-1], START], lines[bounds[1:] - 1, END]
+        for start in starts[ends - starts > MAX_SENTENCE_BYTES]:
+            raise self._too_long(offset + int(start))
+
+        sound = sentences[:, table.FAULT] == table.SOUND
+        rejects = [
+            self._reject(text, offset, lines, sentences[index], int(ends[index]))
+            for index in np.flatnonzero(~sound)
+        ]
+        if rejects:
+            lines, sentences = lines[np.repeat(sound, np.diff(bounds))], sentences[sound]
+        words = np.ascontiguousarray(lines[lines[:, KIND] == table.WORD, FIELDS:].T)
+        fields = {name: (words[i], words[i + 1] - 1) for i, name in enumerate(self._columns)}
+        word_bounds = offsets_of(sentences[:, table.WORDS])
+        vocabulary.make_room()
+        batch = WordBatch(
+            word_ids=vocabulary.intern_spans(data, *fields["FORM"]),
+            sentence_offsets=word_bounds,
+            sentence_keys=starts[sound] + np.int64(offset),
+            sentence_columns={"sent_id": _sent_ids(data, sentences)},
+            word_columns=_gold_columns(data, fields)
+            | self._other_lines(data, lines, np.diff(bounds)[sound], word_bounds),
+            rejects=rejects,
+        )
+        return batch, used
+
+    def _reject(self, text: bytes, offset: int, lines: Ints, sentence: Ints, end: int) -> Reject:
+        start, line = int(lines[sentence[FIRST_LINE], START]), lines[sentence[table.FAULTY_LINE]]
+        cells = excerpt(text[line[START] : line[END]]).split("\t")
+        cause = CAUSES[sentence[table.FAULT]].format(
+            id=cells[min(max(self._id_column, 0), len(cells) - 1)][:40],
+            width=line[table.WIDTH],
+            columns=len(self._columns),
+        )
+        place = f"byte {offset + int(line[START])}"
+        if sent_id := text[sentence[table.ID_START] : sentence[table.ID_END]]:
+            place += f", sent_id {excerpt(sent_id[:200])}"
+        words = int(sentence[table.WORDS])
+        return Reject(offset + start, place, cause, excerpt(text[start:end]), words)
+
+    def _other_lines(
+        self, data: Bytes, lines: Ints, sizes: Ints, word_bounds: Ints
+    ) -> dict[str, pa.Array]:
+        """Comments, ranges and empty nodes, each kept with the word next to it."""
+        at = np.flatnonzero(lines[:, KIND] != table.WORD)
+        next_words = at - np.arange(len(at))
+        trailing = next_words == word_bounds[np.searchsorted(offsets_of(sizes), at, side="right")]
+        return {
+            name: sparse_strings(
+                *self._verbatim(data, lines[at[mask]]), rows[mask], word_bounds[-1]
+            )
+            for name, mask, rows in (
+                ("lines_before", ~trailing, next_words),
+                ("lines_after", trailing, next_words - 1),
+            )
+        }
+
+    def _verbatim(self, data: Bytes, lines: Ints) -> tuple[Bytes, NDArray[np.integer]]:
+        """The lines as plain CoNLL-U, each with its line feed, and their lengths."""
+        text, offsets = gather(data, lines[:, START].copy(), lines[:, END] + 1)
+        text[offsets[1:] - 1] = table.LINE_FEED
+        if self._columns == STANDARD:
+            return text, np.diff(offsets)
+        rewritten = [self._standard(line) for line in string_array(text, offsets).to_pylist()]
+        return padded(b"".join(rewritten)), np.array([len(line) for line in rewritten], np.int32)
+
+    def _standard(self, line: str) -> bytes:
+        cells = line[:-1].split("\t")
+        if line.startswith("#") and (self._id_column == 0 or len(cells) != len(self._columns)):
+            return b"" if DECLARATION.match(line.encode()) else line.encode()
+        named = dict(zip(self._columns, cells, strict=True))
+        return "\t".join(named.get(name, "_") for name in STANDARD).encode() + b"\n"
+
+
+def _sent_ids(data: Bytes, sentences: Ints) -> pa.StringArray:
+    starts, ends = sentences[:, table.ID_START].copy(), sentences[:, table.ID_END].copy()
+    return string_array(*gather(data, starts, ends), valid=ends > starts)
+
+
+def _gold_columns(data: Bytes, fields: dict[str, tuple[Ints, Ints]]) -> dict[str, pa.Array]:
+    size = len(fields["FORM"][0])
+    values = {
+        name: string_array(*gather(data, *spans))
+        for name, spans in fields.items()
+        if name not in STANDARD[:2]
+    }
+    missing = string_array(b"_" * size, np.arange(size + 1, dtype=np.int32))
+    columns = {f"gold_{name.lower()}": values.pop(name, missing) for name in STANDARD[2:]}
+    columns["gold_other"] = pa.nulls(size, pa.string())
+    if values:
+        labels = strings_of(
+            f"\t{name}=" if index else f"{name}=" for index, name in enumerate(values)
+        )
+        pieces = [each for pair in zip(labels, values.values(), strict=True) for each in pair]
+        columns["gold_other"] = pc.binary_join_element_wise(*pieces, strings_of([""])[0])
+    return columns
