@@ -55,6 +55,8 @@ def _is_wanted(lexeme: Lexeme) -> bool:
     if word_class == "brev" and len(form := lexeme.forms()[0][0]) == 1 and form.isalpha():
         usual = classes.LETTER_ABBREVIATIONS.get(form, "").split()
         return lexeme.lemma in usual or lexeme.lemma == form
+    if classes.is_nominalised(lexeme.lemma, word_class):
+        return False  # in UD, moi and swoi stay determiners when they stand alone
     # Entries tagged ign repeat the adjectives' combining forms.
     return word_class not in (*SHAPE_CLASSES, "ign")
 

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from morph.bundling.polish_classes import is_nominalised
 from morph.bundling.polish_sgjp import Homonym
 from morph.bundling.polish_tags import grammatical_class
 from morph.patterns import Pattern
 
-ROUNDS = 12
-UNSEEN = 2.0  # what a form below wordfreq's cut-off counts for, in a billion words
+ROUNDS = 10
+UNSEEN = 0.1  # keeps the rate of an unattested entry above zero
 WELL_ATTESTED = 300.0
 RAREST_SLOT = 1e-4
-SHARED_FORM_TRUST = 0.15
+SHARED_FORM_TRUST = 0.01
 UNLIKELY_CLASSES = ("brev", "frag", "interj")
 
 
@@ -74,8 +73,8 @@ def _prior(homonym: Homonym) -> float:
         prior *= 0.2
     if grammatical_class(pattern[0].tag) in UNLIKELY_CLASSES:
         prior *= 0.03
-    if pattern[0].tag.startswith("subst:sg.pl") or is_nominalised(lemma, pattern[0].tag):
-        prior *= 0.1  # go the board game, mój the boyfriend
+    if pattern[0].tag.startswith("subst:sg.pl"):
+        prior *= 0.1  # go the board game
     return prior
 
 
@@ -84,13 +83,12 @@ def share_out(
 ) -> NDArray[np.float64]:
     """Each cell's part of its form's count, by expectation and maximisation.
 
-    A cell expects its entry's rate times its slot's usual share. Rates are geometric means, so
-    one common homograph (sobie) cannot carry an entry whose other forms are unheard of (soba).
+    A cell expects its entry's rate times its slot's usual share. Rates rest mainly on the forms
+    that an entry has to itself, so that a common homograph (sobie) cannot carry a rare one (soba).
     """
     owners, slots, forms = cells.homonyms, cells.slots, cells.forms
     priors = np.array([_prior(homonym) for homonym in homonyms])
     rates, usual = priors, np.full(slots.max() + 1, 0.1)
-    # A form that entries share says little of any one of them: mam and mamy, of mama.
     trust = np.where((np.bincount(forms)[forms] > 1) & (counts[forms] > 0), SHARED_FORM_TRUST, 1.0)
     for _ in range(ROUNDS):
         expected = rates[owners] * usual[slots]
@@ -100,10 +98,8 @@ def share_out(
         seen = np.bincount(slots[reliable], shares[reliable] / totals[reliable], len(usual))
         usual = (seen + 0.05) / (np.bincount(slots[reliable], minlength=len(usual)) + 1)
         usual = np.maximum(usual, RAREST_SLOT)
-        weights = np.sqrt(usual[slots]) * trust
-        evidence = np.log((shares + UNSEEN * priors[owners]) / usual[slots])
-        rates = np.exp(np.bincount(owners, weights * evidence) / np.bincount(owners, weights))
-        rates *= priors**0.25
+        evidence = np.bincount(owners, trust * shares) + UNSEEN
+        rates = priors**0.25 * evidence / np.bincount(owners, trust * usual[slots])
     return shares
 
 

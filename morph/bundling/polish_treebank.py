@@ -3,12 +3,11 @@
 import gzip
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
-from morph.bundling.polish_classes import abbreviation_tag, qualified
+from morph.bundling.polish_classes import qualified
+from morph.bundling.polish_conventions import Word, conventional_tag
 from morph.bundling.polish_tags import (
     format_features,
-    grammatical_class,
     parse_features,
     universal,
 )
@@ -16,13 +15,7 @@ from morph.language import GoldWord
 
 RENAMED = {"qub": "part", "burk": "frag", "xxx": "ign", "numcol": "num"}
 # The features that the corpus's older tagset and SGJP's present one mean alike.
-SHARED_FEATURES = ("Animacy", "Case", "Gender", "Mood", "Number", "Person", "PrepCase", "VerbForm")
-
-
-class Word(NamedTuple):
-    form: str
-    lemma: str
-    tag: str
+SHARED_FEATURES = ("Animacy", "Case", "Gender", "Mood", "Number", "Person", "PronType", "VerbForm")
 
 
 def _read(path: Path) -> list[list[Word]]:
@@ -41,7 +34,9 @@ def _word(row: list[str]) -> Word:
 @cache
 def _labels(lemma: str, tag: str) -> tuple[str | None, str | None]:
     """The UPOS and features on which all that the tag may stand for agree."""
-    readings = [universal(each) for each in ([tag] if "/" in tag else qualified(lemma, tag))]
+    readings = [
+        universal(each) for each in ([tag.rstrip("/")] if "/" in tag else qualified(lemma, tag))
+    ]
     upos, feats = readings[0]
     features = {name: v for name, v in parse_features(feats).items() if name in SHARED_FEATURES}
     if tag.startswith("subst:pl") and tag.endswith((":n", ":m1")):
@@ -50,18 +45,13 @@ def _labels(lemma: str, tag: str) -> tuple[str | None, str | None]:
     return upos if is_determined else None, format_features(features) if features else None
 
 
+def _converted(sentence: list[Word]) -> list[GoldWord]:
+    return [
+        GoldWord(word.form, word.lemma, *_labels(word.lemma, conventional_tag(sentence, at)))
+        for at, word in enumerate(sentence)
+    ]
+
+
 def treebank(data: Path) -> list[list[GoldWord]]:
-    """The training sentences, with the labels that their lemmas and tags determine."""
-    return [
-        [GoldWord(form, lemma, *_labels(lemma, tag)) for form, lemma, tag in convert(sentence)]
-        for sentence in _read(data / "pl" / "nkjp-train-partial.conllu.gz")
-    ]
-
-
-def convert(sentence: list[Word]) -> list[Word]:
-    return [
-        w._replace(tag=abbreviation_tag(w.lemma, w.tag))
-        if grammatical_class(w.tag) == "brev"
-        else w
-        for w in sentence
-    ]
+    """The training sentences, with the labels that their lemmas, tags and clauses determine."""
+    return list(map(_converted, _read(data / "pl" / "nkjp-train-partial.conllu.gz")))
