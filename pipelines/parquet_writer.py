@@ -2,8 +2,8 @@
 
 pyarrow's writer must be given every word's analyses spelled out, and then takes longer than all
 the rest of a job. This one accepts a dictionary array of lists and only packs ids for each row.
-It knows the types in `morph.schemas.output`: strings, float32, integers from 0 to 2**61, and
-structs and lists that hold no nulls. The numbered fields are those of parquet.thrift.
+It knows the types in `morph.schemas.output`: strings, float32, natural numbers that differ by
+under 2**61, and structs and lists without nulls. Numbered fields are those of parquet.thrift.
 """
 
 from collections.abc import Iterator, Mapping

@@ -12,13 +12,20 @@ METRICS_FILE = "_metrics.json"
 SUCCESS_FILE = "_SUCCESS"
 SETS_FOLDER = "_sets"
 REJECTS_FOLDER = "_rejects"
-SHARD_NAME = re.compile(r"part-\d{6,}-\d{6,}\.parquet")
+UNPACKED_FOLDER = "_unpacked"
+SHARD_NAME = re.compile(r"part-\d{6}-\d{6}\.parquet")
+MAX_SHARD_NUMBER = 999_999
 SHARD_KEY = "morph"  # of a shard's Parquet metadata: its version, its job and its counts
 
 
 def shard_stem(number: int, piece: int) -> str:
-    """Sorts in input order. Only a large compressed file has pieces after the first."""
+    """Sorts in input order. A number is one large file or a run of small ones."""
     return f"part-{number:06d}-{piece:06d}"
+
+
+def first_set_id(number: int, piece: int) -> int:
+    """Gives each shard its own 2**23 ids, so that a join needs one key."""
+    return number << 43 | piece << 23
 
 
 def _required(name: str, kind: pa.DataType) -> pa.Field:

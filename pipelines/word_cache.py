@@ -1,0 +1,107 @@
+"""A worker's analyses of the words that it has met, by vocabulary id and in bounded memory."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from morph.analysis import AnalysisBatch
+from morph.pipelines.parquet_encodings import Ids, distinct, spans
+from morph.tokenizer import Vocabulary
+
+if TYPE_CHECKING:
+    from morph.analyzer import Analyzer
+
+CAPACITY = 600_000
+WORDS_A_CALL = 50_000
+
+
+class _HeldVocabulary(Vocabulary):
+    """Keeps its ids until told otherwise, so that several batches can make one row group."""
+
+    def make_room(self) -> None:
+        pass
+
+    def release(self) -> None:
+        super().make_room()
+
+
+class _Growing:
+    """An array that is appended to in amortised constant time."""
+
+    def __init__(self, dtype: type) -> None:
+        self._buffer: NDArray = np.empty(0, dtype)
+        self.values = self._buffer
+
+    def extend(self, values: NDArray) -> None:
+        start, size = len(self.values), len(self.values) + len(values)
+        if size > len(self._buffer):
+            self._buffer = np.empty(2 * size, self._buffer.dtype)
+            self._buffer[:start] = self.values
+        self._buffer[start:size] = values
+        self.values = self._buffer[:size]
+
+
+class WordCache:
+    """Also tells the tokenizer which words end in an enclitic. Not for several threads at once."""
+
+    def __init__(self, analyzer: "Analyzer") -> None:
+        self._analyzer = analyzer
+        self._vocabulary = _HeldVocabulary(CAPACITY)
+        self.vocabulary: Vocabulary = self._vocabulary
+        self.tail_words = analyzer.tail_words
+        self._forget()
+
+    def tail_ids(self, start: int) -> Ids:
+        self._catch_up()
+        return self._tail_ids.values[start:]
+
+    def take(self, word_ids: Ids) -> AnalysisBatch:
+        """The analyses of these distinct words, as the analyser would give them."""
+        self._catch_up()
+        if len(self._lemmas) > 1:
+            self._lemmas = [pa.concat_arrays(self._lemmas)]
+            self._parts = [pa.concat_arrays(self._parts)]
+        rows, offsets = spans(self._offsets.values, word_ids)
+        lemmas, lemma_ids = distinct(self._lemma_ids.values.take(rows), self._lemma_count)
+        return AnalysisBatch(
+            offsets=offsets,
+            lemma_ids=lemma_ids,
+            tag_ids=self._tag_ids.values.take(rows),
+            scores=self._scores.values.take(rows),
+            origins=self._origins.values.take(rows),
+            lemmas=self._lemmas[0].take(lemmas),
+            parts=self._parts[0].take(lemmas),
+            tail_ids=self._tail_ids.values.take(word_ids),
+        )
+
+    def make_room(self) -> None:
+        """Starts afresh if full. Call it only when no word ids are in use."""
+        generation = self.vocabulary.generation
+        self._vocabulary.release()
+        if generation != self.vocabulary.generation:
+            self._forget()
+
+    def _forget(self) -> None:
+        self._offsets, self._tail_ids = _Growing(np.int32), _Growing(np.int32)
+        self._lemma_ids, self._tag_ids = _Growing(np.int32), _Growing(np.int32)
+        self._scores, self._origins = _Growing(np.float32), _Growing(np.uint8)
+        self._lemmas: list[pa.StringArray] = []
+        self._parts: list[pa.ListArray] = []
+        self._lemma_count = 0
+        self._offsets.extend(np.zeros(1))
+
+    def _catch_up(self) -> None:
+        words = self.vocabulary.strings(len(self._tail_ids.values))
+        for start in range(0, len(words), WORDS_A_CALL):
+            batch = self._analyzer.analyze_batch(words.slice(start, WORDS_A_CALL).to_pylist())
+            self._offsets.extend(batch.offsets[1:] + len(self._tag_ids.values))
+            self._tail_ids.extend(batch.tail_ids)
+            self._lemma_ids.extend(batch.lemma_ids + self._lemma_count)
+            self._tag_ids.extend(batch.tag_ids)
+            self._scores.extend(batch.scores)
+            self._origins.extend(batch.origins)
+            self._lemmas.append(batch.lemmas)
+            self._parts.append(batch.parts)
+            self._lemma_count += len(batch.lemmas)
