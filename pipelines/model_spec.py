@@ -3,12 +3,13 @@
 import hashlib
 import os
 import threading
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import morph
+from morph.errors import MorphError
+from morph.model_folder import BUNDLED, ModelFolder
 from morph.pipelines import storage
 
 if TYPE_CHECKING:
@@ -27,49 +28,61 @@ class ModelSpec:
     max_analyses: int | None = None
     guess: bool = True
     backend: str = "onnx"
+    launched_with: str | None = None  # the fingerprint where the job began, for workers to check
 
     def load(self) -> "Analyzer":
         """This process's analyser, shared by its threads."""
         with _loading:
-            return _load(self, self._marks())
+            # A long-lived worker must notice that a model was retrained in place.
+            files = [*self._folder().files(), *self._lexicon_files()]
+            return _load(self, tuple(os.stat(file).st_mtime_ns for file in files))
 
     def fingerprint(self) -> str:
         """Changes whenever the answers may, but not when the files merely move."""
-        digest = hashlib.sha256(repr(replace(self, model="", lexicon=None)).encode())
-        for file in storage.list_folder(str(self._folder())):
-            digest.update(
-                file.name.encode() + hashlib.sha256(storage.read_bytes(file.path)).digest()
-            )
-        if self.lexicon:
-            digest.update(storage.read_bytes(storage.fetch(self.lexicon)))
-        return digest.hexdigest()
+        settings = (self.threshold, self.max_analyses, self.guess, self.backend)
+        digest = hashlib.sha256(repr((self._folder().fingerprint(), settings)).encode())
+        for file in self._lexicon_files():
+            digest.update(storage.read_bytes(file))
+        return digest.hexdigest()[:16]
 
-    def staged(self, folder: str) -> "ModelSpec":
-        """The same model, with whatever only this machine has copied to a shared folder."""
-        spec, folder = self, storage.join(folder, self.fingerprint()[:16])
-        is_bundled = self._folder() == Path(morph.__file__).parent / "models" / self.model
-        if not storage.is_remote(self.model) and (os.path.isabs(self.model) or not is_bundled):
-            spec = replace(spec, model=storage.join(folder, "model"))
-            for file in storage.list_folder(str(self._folder())):
-                storage.copy(file.path, storage.join(spec.model, file.name))
+    def staged(self, shared_folder: str) -> "ModelSpec":
+        """The same model, with whatever only this machine has copied where workers reach it."""
+        fingerprint, folder = self.fingerprint(), self._folder()
+        spec = replace(self, launched_with=fingerprint)
+        is_bundled = folder.path.parent == BUNDLED and self.model == folder.path.name
+        if not is_bundled and not storage.is_remote(self.model):
+            spec = replace(spec, model=storage.join(shared_folder, fingerprint, "model"))
+            for file in folder.files():
+                storage.copy(str(file), storage.join(spec.model, file.name))
         if self.lexicon and not storage.is_remote(self.lexicon):
-            lexicon = storage.join(folder, "lexicon", os.path.basename(self.lexicon))
+            name = os.path.basename(self.lexicon)
+            lexicon = storage.join(shared_folder, fingerprint, "lexicon", name)
             storage.copy(self.lexicon, lexicon)
             spec = replace(spec, lexicon=lexicon)
         return spec
 
-    def _folder(self) -> Path:
-        from morph.model_folder import resolve
+    def _folder(self) -> ModelFolder:
+        return ModelFolder.open(self._fetch(self.model))
 
-        return resolve(storage.fetch(self.model))
+    def _lexicon_files(self) -> list[str]:
+        return [self._fetch(self.lexicon)] if self.lexicon else []
 
-    def _marks(self) -> tuple[storage.File, ...]:
-        """Lets a long-lived worker notice that a model was retrained in place."""
-        lexicon = [storage.fetch(self.lexicon)] if self.lexicon else []
-        return (*storage.list_folder(str(self._folder())), *storage.expand(lexicon))
+    def _fetch(self, path: str) -> str:
+        return storage.fetch(str(path), self.launched_with)
 
 
 @lru_cache(maxsize=2)
-def _load(spec: ModelSpec, marks: tuple[storage.File, ...]) -> "Analyzer":
-    lexicon = spec.lexicon and storage.fetch(spec.lexicon)
-    return morph.load(**asdict(replace(spec, model=storage.fetch(spec.model), lexicon=lexicon)))
+def _load(spec: ModelSpec, modified: tuple[int, ...]) -> "Analyzer":
+    if spec.launched_with and spec.fingerprint() != spec.launched_with:
+        raise MorphError(
+            f"{spec.model}: a worker's model or lexicon differs from the one that the job began"
+            " with; install the same version of morph everywhere"
+        )
+    return morph.load(
+        spec._fetch(spec.model),
+        lexicon=next(iter(spec._lexicon_files()), None),
+        threshold=spec.threshold,
+        max_analyses=spec.max_analyses,
+        guess=spec.guess,
+        backend=spec.backend,
+    )

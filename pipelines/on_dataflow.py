@@ -3,8 +3,8 @@
 import re
 import sys
 import tempfile
-import time
 from pathlib import Path
+from time import sleep
 
 import apache_beam as beam
 from apache_beam.options import pipeline_options as beam_options
@@ -26,6 +26,15 @@ POLL_SECONDS = 10.0
 THREADS_PER_PROCESS = 2
 
 
+def check(options: beam_options.PipelineOptions) -> None:
+    cloud = options.view_as(beam_options.GoogleCloudOptions)
+    missing = [f"--{name}" for name in ("project", "region") if not getattr(cloud, name)]
+    if not storage.is_remote(cloud.temp_location or cloud.staging_location or ""):
+        missing.append("--temp_location gs://...")
+    if missing:
+        raise MorphError(f"DataflowRunner needs {', '.join(missing)}")
+
+
 def run(
     build: Build,
     spec: ModelSpec,
@@ -35,11 +44,6 @@ def run(
     tick: Tick,
 ) -> bool:
     cloud = options.view_as(beam_options.GoogleCloudOptions)
-    missing = [f"--{name}" for name in ("project", "region") if not getattr(cloud, name)]
-    if not storage.is_remote(cloud.temp_location or cloud.staging_location or ""):
-        missing.append("--temp_location gs://...")
-    if missing:
-        raise MorphError(f"DataflowRunner needs {', '.join(missing)}")
     dry_run = options.view_as(beam_options.TestOptions).dry_run
     if not dry_run:
         spec = spec.staged(storage.join(cloud.staging_location or cloud.temp_location, "morph"))
@@ -77,7 +81,7 @@ def _wait(result: DataflowPipelineResult, tick: Tick) -> None:
     print(f"Dataflow job {result.job_id()} submitted; Ctrl-C cancels it", file=sys.stderr)
     try:
         while not PipelineState.is_terminal(state := result.state):
-            time.sleep(POLL_SECONDS)
+            sleep(POLL_SECONDS)
             tick()
     except KeyboardInterrupt:
         result.cancel()

@@ -46,6 +46,8 @@ class Runner:
         if not self.is_local:
             self._remote = _remote_module(name, self.kind)
         _refuse_unknown(flags)
+        if self.kind == "dataflow":
+            self._remote.check(self.options)
         if workers is not None and workers < 1:
             raise MorphError(f"--workers must be at least 1, not {workers}")
         if any(flag.startswith("--direct_num_workers") for flag in flags):

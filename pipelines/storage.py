@@ -185,6 +185,16 @@ def create(path: str) -> Iterator[IO[bytes]]:
         raise MorphError(f"{path}: cannot write: {_cause(error)}") from error
 
 
+@contextmanager
+def create_stream(path: str) -> Iterator[IO[bytes]]:
+    """Like `create`, but compresses if the name asks for it."""
+    from smart_open.compression import NO_COMPRESSION, compression_wrapper
+
+    suffix = _compression(path) or NO_COMPRESSION
+    with create(path) as sink, compression_wrapper(sink, "wb", suffix) as stream:
+        yield stream
+
+
 def write_bytes(path: str, data: bytes) -> None:
     with create(path) as sink:
         sink.write(data)
@@ -202,8 +212,8 @@ def delete(paths: Iterable[str]) -> None:
 
 
 @cache
-def fetch(path: str) -> str:
-    """A local copy of a remote file or folder, which lasts as long as this process."""
+def fetch(path: str, version: str | None = None) -> str:
+    """A local copy of a remote file or folder, made once a process for each `version`."""
     if not is_remote(path):
         return path
     local = join(tempfile.mkdtemp(dir=_downloads().name), path.rstrip("/").rpartition("/")[2])

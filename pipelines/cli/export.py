@@ -1,0 +1,52 @@
+"""`morph export`: an annotated folder as CoNLL-U, CG3 or JSON Lines."""
+
+import argparse
+import os
+import sys
+
+from morph.errors import MorphError
+from morph.pipelines import storage
+from morph.pipelines.export import Cg3, Format, JsonLines, export
+from morph.pipelines.export_conllu import Conllu
+from morph.pipelines.output_reader import AnnotatedFolder
+
+FORMATS = ("conllu", "cg3", "jsonl")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="what `morph annotate` wrote")
+    parser.add_argument("--format", choices=FORMATS, help="default: by --output's name, or conllu")
+    parser.add_argument("--output", metavar="FILE", help="default: standard output")
+    parser.add_argument("--overwrite", action="store_true", help="replace FILE if it exists")
+    group = parser.add_argument_group("CoNLL-U")
+    group.add_argument(
+        "--xpos", action="store_true", help="write the model's tags over a CoNLL-U input's XPOS"
+    )
+    group.add_argument(
+        "--no-tree",
+        dest="tree",
+        action="store_false",
+        help="leave HEAD and DEPREL of raw text empty, instead of a placeholder tree",
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    folder = AnnotatedFolder(args.folder)
+    blocks = export(folder, _format(args))
+    if not args.output:
+        sys.stdout.buffer.writelines(blocks)
+        return
+    if storage.absolute(args.output).startswith(storage.join(storage.absolute(args.folder), "")):
+        raise MorphError(f"{args.output}: a file inside {args.folder} would break Parquet readers")
+    if not args.overwrite and storage.exists(args.output):
+        raise MorphError(f"{args.output}: the file exists; add --overwrite to replace it")
+    with storage.create_stream(args.output) as sink:
+        sink.writelines(blocks)
+
+
+def _format(args: argparse.Namespace) -> Format:
+    suffixes = os.path.basename(args.output or "").lower().split(".")[1:]
+    name = args.format or next((suffix for suffix in suffixes[::-1] if suffix in FORMATS), "conllu")
+    if name == "conllu":
+        return Conllu(tree=args.tree, own_xpos=args.xpos)
+    return Cg3() if name == "cg3" else JsonLines()
