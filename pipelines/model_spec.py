@@ -28,7 +28,7 @@ class ModelSpec:
     max_analyses: int | None = None
     guess: bool = True
     backend: str = "onnx"
-    launched_with: str | None = None  # the fingerprint where the job began, for workers to check
+    launched_with: str | None = None  # a digest of the launcher's files, for workers to check
 
     def load(self) -> "Analyzer":
         """This process's analyser, shared by its threads."""
@@ -40,14 +40,17 @@ class ModelSpec:
     def fingerprint(self) -> str:
         """Changes whenever the answers may, but not when the files merely move."""
         settings = (self.threshold, self.max_analyses, self.guess, self.backend)
-        digest = hashlib.sha256(repr((self._folder().fingerprint(), settings)).encode())
+        return hashlib.sha256(repr((self._content(), settings)).encode()).hexdigest()[:16]
+
+    def _content(self) -> str:
+        digest = hashlib.sha256(self._folder().fingerprint().encode())
         for file in self._lexicon_files():
             digest.update(storage.read_bytes(file))
         return digest.hexdigest()[:16]
 
     def staged(self, shared_folder: str) -> "ModelSpec":
         """The same model, with whatever only this machine has copied where workers reach it."""
-        fingerprint, folder = self.fingerprint(), self._folder()
+        fingerprint, folder = self._content(), self._folder()
         spec = replace(self, launched_with=fingerprint)
         is_bundled = folder.path.parent == BUNDLED and self.model == folder.path.name
         if not is_bundled and not storage.is_remote(self.model):
@@ -73,7 +76,7 @@ class ModelSpec:
 
 @lru_cache(maxsize=2)
 def _load(spec: ModelSpec, modified: tuple[int, ...]) -> "Analyzer":
-    if spec.launched_with and spec.fingerprint() != spec.launched_with:
+    if spec.launched_with and spec._content() != spec.launched_with:
         raise MorphError(
             f"{spec.model}: a worker's model or lexicon differs from the one that the job began"
             " with; install the same version of morph everywhere"
