@@ -46,3 +46,13 @@ class AnalysisBatch(NamedTuple):
     lemmas: pa.StringArray  # each word's distinct lemmas, word after word
     parts: pa.ListArray  # of strings
     tail_ids: NDArray[np.int32]  # for each word, the tail of its first analysis, or -1
+
+
+class Form(NamedTuple):
+    """One cell of a lemma's paradigm."""
+
+    form: str
+    upos: str
+    feats: str
+    tag: str
+    origin: str

@@ -36,6 +36,10 @@ class Tail(NamedTuple):
     among: str = ""  # -han needs a, o or u among the vowels; -hän takes any other host
     negated: bool = False  # the host must fail the test above
 
+    def suits(self, host: str) -> bool:
+        deciding = [letter for letter in host if letter in self.among or not self.among][-1:]
+        return not self.needs or any(letter in self.needs for letter in deciding) != self.negated
+
 
 @dataclass
 class Language:

@@ -19,6 +19,7 @@ class Supplement(NamedTuple):
 
 
 Pattern = tuple[Supplement, ...]
+Tags = tuple[str, ...]
 
 
 class Lexeme(NamedTuple):
@@ -66,23 +67,28 @@ class PatternInducer:
 
     def __init__(self, prefixes: Sequence[str] = ()) -> None:
         self._prefixes = tuple(prefixes)
-        self._patterns: dict[tuple[tuple[str, str, str], ...], Pattern] = {}
+        self._patterns: dict[frozenset[tuple[str, str, Tags]], Pattern] = {}
 
     def __call__(self, lemma: str, readings: Iterable[tuple[str, str]]) -> list[Lexeme]:
         """The lexemes that yield exactly these (form, tag) readings of a lemma."""
-        by_start: dict[str, list[tuple[str, str, str]]] = {}
-        for form, tag in readings:
+        return self.grouped(lemma, ((form, (tag,)) for form, tag in readings))
+
+    def grouped(self, lemma: str, forms: Iterable[tuple[str, Tags]]) -> list[Lexeme]:
+        """The same for forms with several tags each, as dictionaries list them."""
+        by_start: dict[str, list[tuple[str, str, Tags]]] = {}
+        for form, tags in forms:
             prefix = prefix_of(form, lemma, self._prefixes)
             rest = form[len(prefix) :]
-            by_start.setdefault(rest[:SHORTEST_STEM], []).append((prefix, rest, tag))
+            by_start.setdefault(rest[:SHORTEST_STEM], []).append((prefix, rest, tags))
         return [self._lexeme(lemma, group) for group in by_start.values()]
 
-    def _lexeme(self, lemma: str, group: list[tuple[str, str, str]]) -> Lexeme:
+    def _lexeme(self, lemma: str, group: list[tuple[str, str, Tags]]) -> Lexeme:
         stem = commonprefix([rest for _, rest, _ in group])
         shared = shared_length(stem, lemma)
         if shared >= SHORTEST_STEM:
             stem = stem[:shared]
-        key = tuple(sorted({(prefix, rest[len(stem) :], tag) for prefix, rest, tag in group}))
+        key = frozenset((prefix, rest[len(stem) :], tags) for prefix, rest, tags in group)
         if key not in self._patterns:
-            self._patterns[key] = tuple(Supplement(*fields) for fields in key)
+            supplements = {Supplement(prefix, suffix, tag) for prefix, suffix, tags in key for tag in tags}
+            self._patterns[key] = tuple(sorted(supplements))
         return Lexeme(lemma, stem, self._patterns[key])

@@ -1,0 +1,223 @@
+"""The analyser: one engine that runs any model folder."""
+
+import functools
+import itertools
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morph import cascade, jit
+from morph.analysis import Analysis, AnalysisBatch, Form
+from morph.errors import MorphError
+from morph.guesser import Guesser, guesser_of
+from morph.lexicon import MAX_LENGTH, Lexicon
+from morph.model_folder import LEXICON_FILE, RANKER_FILE, ModelFolder
+from morph.network import BACKENDS
+from morph.ranking import Results, new_results, rank
+from morph.results import to_analyses, to_batch, trimmed
+from morph.shapes import SHAPES, ShapeFinder, normalize
+from morph.tagset import Tagset
+from morph.workspace import (
+    CERTAIN,
+    CHUNK,
+    MAX_READINGS,
+    READINGS,
+    SHAPE,
+    SHAPE_END,
+    Workspace,
+    new_workspace,
+)
+
+if TYPE_CHECKING:
+    from morph.context import ContextModel
+    from morph.generation import Generator
+
+CACHED_WORDS = 400_000
+USUAL_LETTERS = CHUNK * MAX_LENGTH
+
+
+def load(
+    model: str | Path,
+    *,
+    lexicon: str | Path | None = None,
+    threshold: float | None = None,
+    max_analyses: int | None = None,
+    guess: bool = True,
+    backend: str = "onnx",
+) -> "Analyzer":
+    """Opens a bundled model ("fi", "pl") or a model folder.
+
+    `lexicon` is a file of your own entries. Analyses that score under `threshold` are dropped, as
+    are those past `max_analyses`; a word's best always stays.
+    """
+    if threshold is not None and not 0 <= threshold <= 1:
+        raise MorphError(f"the threshold must be between 0 and 1, not {threshold}")
+    if max_analyses is not None and max_analyses < 1:
+        raise MorphError(f"the most analyses a word must be at least 1, not {max_analyses}")
+    if backend not in BACKENDS:
+        raise MorphError(f"the backend must be one of {', '.join(BACKENDS)}, not {backend!r}")
+    return Analyzer(model, lexicon, threshold, max_analyses, guess, backend)
+
+
+class Analyzer:
+    """A loaded model. It is safe to share between threads, and pickles as its settings."""
+
+    def __init__(
+        self,
+        model: str | Path,
+        lexicon: str | Path | None,
+        threshold: float | None,
+        max_analyses: int | None,
+        guess: bool,
+        backend: str,
+    ) -> None:
+        self._settings = (model, lexicon, threshold, max_analyses, guess, backend)
+        self.folder = folder = ModelFolder.open(model)
+        manifest, arrays = folder.manifest, folder.read_arrays(LEXICON_FILE)
+        self.lexicon = Lexicon(*(arrays[name] for name in Lexicon._fields))
+        self.tagset = Tagset.from_arrays(arrays)
+        self.tail_words = [tuple(words) for words in manifest.tail_words]
+        self.user_lexicon: Lexicon | None = None
+        if lexicon is not None:
+            from morph.user_lexicon import add_user_lexicon
+
+            self.lexicon, self.user_lexicon, self.tagset = add_user_lexicon(self, Path(lexicon))
+        self._weights = np.zeros(0, np.int16)
+        if folder.has(RANKER_FILE):
+            self._weights = folder.read_arrays(RANKER_FILE)["weights"]
+        self._steps = sum(cascade.STEPS[step] for step in manifest.steps)
+        self._shape_of = ShapeFinder(manifest.alphabet)
+        self._shape_patterns = {SHAPES.index(name): row for name, row in manifest.shapes.items()}
+        self._guesses, self._backend = guess and manifest.guesser is not None, backend
+        least_chance, least_score, least_share = manifest.threshold, 0.0, manifest.least_share
+        if threshold is not None:
+            least_chance, least_score, least_share = 0, threshold, 0
+        self._least_chance = round(least_chance * CERTAIN)
+        most = min(max_analyses or MAX_READINGS, MAX_READINGS)
+        self._limits = (round(least_score * CERTAIN), round(least_share * CERTAIN), most)
+        self._tag_row = functools.cache(self.tagset.row)
+        self._cache: dict[str, tuple[Analysis, ...]] = {}
+        self._local = threading.local()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Analyzer, self._settings
+
+    def analyze(self, words: Iterable[str]) -> list[list[Analysis]]:
+        """Each word's analyses, best first. Equal words in one call share one list."""
+        words = words if type(words) is list else _listed(words)
+        cache = self._cache
+        if len(words) == 1 and words[0] in cache:
+            return [list(cache[words[0]])]
+        found: dict[str, Any] = dict.fromkeys(words)
+        new = [word for word in found if word not in cache]
+        fresh: list[tuple[Analysis, ...]] = []
+        for results in self._ranked(new):
+            fresh += to_analyses(results, self._tag_row)
+        analysed = dict(zip(new, fresh, strict=True))
+        for word in found:
+            found[word] = list(analysed.get(word) or cache[word])
+        if len(cache) + len(new) > CACHED_WORDS:
+            self._cache = {}  # replaced, not cleared: other threads may be reading it
+        else:
+            cache.update(pair for pair in analysed.items() if len(pair[0]) <= MAX_LENGTH)
+        return list(map(found.__getitem__, words))
+
+    def analyze_batch(self, words: Sequence[str]) -> AnalysisBatch:
+        """The same as columns, with no cache: the fast way for many distinct words."""
+        chunks = [Results(*map(np.array, results)) for results in self._ranked(_listed(words))]
+        return to_batch(chunks or [trimmed(self._room(0)[1], 0, 0, 0)])
+
+    def knows(self, words: Sequence[str]) -> NDArray[np.bool_]:
+        """Whether the lexicon has each word exactly as it is written."""
+        known = [np.zeros(0, bool)]
+        jit.expect(len(words))
+        for start in range(0, len(words), CHUNK):
+            chunk = words[start : start + CHUNK]
+            work = self._lay_out(chunk, shapes=False)
+            jit.run(cascade.propose, self.lexicon, work, len(chunk), 0, np.empty(CHUNK, np.int32))
+            known.append(work.words[: len(chunk), READINGS] > 0)
+        return np.concatenate(known)
+
+    def tag(self, sentences: Iterable[Iterable[str]]) -> list[list[Analysis]]:
+        """For each word of each sentence, the analysis that its context favours."""
+        listed = [_listed(sentence) for sentence in _listed(sentences)]
+        ids: dict[str, int] = {}
+        tokens = [ids.setdefault(word, len(ids)) for sentence in listed for word in sentence]
+        offsets = [0, *itertools.accumulate(map(len, listed))]
+        words = list(ids)
+        batch = self.analyze_batch(words)
+        rows = self._context.choose(words, batch, np.array(tokens, np.int32), np.array(offsets))
+        sets, ranks = self.analyze(words), (rows - batch.offsets[tokens]).tolist()
+        chosen = [sets[word][place] for word, place in zip(tokens, ranks, strict=True)]
+        return [chosen[start:end] for start, end in itertools.pairwise(offsets)]
+
+    def generate(self, lemma: str, *, upos: str | None = None, feats: str | None = None) -> list[Form]:
+        """The lemma's forms; only those of `upos`, and with all of `feats`, if these are given."""
+        return self._generator.generate(normalize(lemma), upos, feats, self._guesses)
+
+    @functools.cached_property
+    def _generator(self) -> "Generator":
+        from morph.generation import Generator
+
+        return Generator(self.lexicon, self.user_lexicon, self.tagset)
+
+    @functools.cached_property
+    def _context(self) -> "ContextModel":
+        from morph.context import ContextModel
+
+        return ContextModel(self)
+
+    @functools.cached_property
+    def _guesser(self) -> Guesser:
+        return guesser_of(self.folder, self.lexicon, self._backend)
+
+    def _ranked(self, words: Sequence[str]) -> Iterator[Results]:
+        """The results of each chunk, valid until the next is asked for."""
+        jit.expect(len(words))
+        for start in range(0, len(words), CHUNK):
+            chunk = words[start : start + CHUNK]
+            work, results = self.propose(chunk), self._local.room[1]
+            counts = jit.run(rank, self.lexicon, work, len(chunk), self._weights, *self._limits, results)
+            yield trimmed(results, len(chunk), *counts)
+
+    def propose(self, chunk: Sequence[str]) -> Workspace:
+        """This thread's workspace, with the unranked readings of up to CHUNK words."""
+        work, wanting = self._lay_out(chunk), np.empty(len(chunk), np.int32)
+        if self.user_lexicon:
+            jit.run(cascade.add_user_entries, self.user_lexicon, work, len(chunk))
+        wanted = jit.run(cascade.propose, self.lexicon, work, len(chunk), self._steps, wanting)
+        if wanted and self._guesses:
+            self._guesser.add_guesses(work, wanting[:wanted], self._least_chance)
+        return work
+
+    def _lay_out(self, chunk: Sequence[str], shapes: bool = True) -> Workspace:
+        is_ordinary = self._shape_of.is_ordinary
+        unusual = [index for index, word in enumerate(chunk) if not is_ordinary(word)]
+        if unusual:
+            chunk = list(chunk)
+            for index in unusual:
+                chunk[index] = normalize(chunk[index])
+        work = self._room(sum(map(len, chunk)))[0]
+        cascade.lay_out(self.lexicon.letters, work, chunk)
+        for index in unusual if shapes else ():
+            shape, stem = self._shape_of(chunk[index])
+            if shape in self._shape_patterns:
+                work.words[index, SHAPE : SHAPE_END + 1] = shape, self._shape_patterns[shape], stem
+        return work
+
+    def _room(self, letters: int) -> tuple[Workspace, Results]:
+        room = getattr(self._local, "room", None)
+        if room is None or len(room[0].text) != max(letters, USUAL_LETTERS):
+            work = new_workspace(max(letters, USUAL_LETTERS))
+            room = self._local.room = work, new_results(work)
+        return room
+
+
+def _listed(items: Iterable[Any]) -> list[Any]:
+    if isinstance(items, str):
+        raise TypeError(f"expected a list, not the string {items[:40]!r}: put it in brackets")
+    return list(items)

@@ -1,0 +1,28 @@
+"""Rebuilds a bundled model: `python -m morph.bundling fi --data DIR`."""
+
+import argparse
+from pathlib import Path
+
+import morph
+from morph.bundling import finnish, polish
+from morph.bundling.build import build
+from morph.model_folder import BUNDLED
+from morph.training.context import train_context
+from morph.training.loop import Run
+
+RECIPES = {"fi": finnish, "pl": polish}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("language", choices=RECIPES)
+    parser.add_argument("--data", type=Path, required=True, help="the folder with the treebanks")
+    args = parser.parse_args()
+    recipe, path, run = RECIPES[args.language], BUNDLED / args.language, Run()
+    treebank = recipe.treebank(args.data)
+    build(path, recipe.language(), treebank, recipe.CARD, run)
+    train_context(morph.load(path), treebank, progress=run.say)
+
+
+if __name__ == "__main__":
+    main()

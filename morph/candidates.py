@@ -1,0 +1,222 @@
+"""What the guesser chooses among: the (lemma rule, tags) candidates that fit a word's ending."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from morph.analysis import Origin
+from morph.jit import kernel
+from morph.letters import NINE, ZERO, plain
+from morph.lexicon import MAX_LENGTH, Lexicon, stands_at
+from morph.suffix_tree import ITEM_COUNT, ITEM_LABEL, WORDS
+from morph.trie import FIRST_ITEM, Table, child
+from morph.workspace import (
+    AS_WRITTEN,
+    CASING,
+    CERTAIN,
+    END,
+    LOWER,
+    MAX_READINGS,
+    PROBABILITY,
+    READINGS,
+    START,
+    TITLE,
+    UPPER,
+    Workspace,
+    add_lemma,
+    add_reading,
+    copy,
+    copy_string,
+    respell,
+)
+
+GUESS = int(Origin.GUESS)
+TREE_DEPTH = 10  # letters
+LEMMA_DEPTH = 12
+WORD_START = 1  # ends a key, so that a whole word has a node of its own
+ALL_WORDS = 2  # the first letter of a key: this, or its `group_of`
+
+# A class is a lemma rule with the tags that it gives. PREFIX and APPEND are strings.
+PREFIX, STRIP, APPEND, KEEPS_CASE, WORD_CLASS, FIRST_TAG = range(6)
+ENDS_LEMMA, LEMMA_COUNT = 3, 4  # the trie of lemmas, after its own columns
+
+# What each of the two walks down the suffix tree says of a candidate.
+ESTIMATE, LOG_ESTIMATE, DEPTH_LOST, LOG_COUNT = range(4)
+TREE_EVIDENCE = 8
+
+
+class Guide(NamedTuple):
+    """The guesser's tables."""
+
+    nodes: Table  # the suffix tree, whose labels are classes
+    items: Table
+    classes: Table
+    class_tags: Table
+    strings: Table
+    lemmas: Table  # a trie of the lexicon's lemmas: a word class, then the letters reversed
+    stem_ends: Table  # for each lexeme, a byte for each of its stem's last four letters
+
+
+class Inputs(NamedTuple):
+    """The network's inputs, a row for each word."""
+
+    features: Table
+    letters: Table
+    classes: Table  # 0 where there is no candidate
+    evidence: Table
+
+
+@kernel
+def key_letter(letter: int) -> int:
+    return ZERO if ZERO <= letter <= NINE else plain(letter)
+
+
+@kernel
+def group_of(prefix: int, capitalised: bool) -> int:
+    """Capitalised words, and words with each prefix, also have a suffix tree of their own."""
+    return ALL_WORDS + 2 * prefix + int(capitalised)
+
+
+@kernel
+def _fits(guide: Guide, spelling: Table, length: int, label: int) -> bool:
+    prefix, strip = guide.classes[label, PREFIX], guide.classes[label, STRIP]
+    stem = length - strip - guide.strings[prefix]
+    if stem < (2 if strip else 1):
+        return False
+    return stands_at(guide.strings, prefix, spelling, 0, length)
+
+
+@kernel
+def _walk_tree(
+    guide: Guide,
+    work: Workspace,
+    length: int,
+    group: int,
+    capitalised: bool,
+    room: int,
+    inputs: Inputs,
+    row: int,
+    places: Table,
+) -> None:
+    """Adds candidates until there are `room`, those of the longest ending first."""
+    path, classes, evidence = work.trail, inputs.classes, inputs.evidence
+    column = 0 if group == ALL_WORDS else TREE_EVIDENCE // 2
+    node, depth = child(guide.nodes, 0, group), 0
+    while node:
+        path[depth, 0] = node
+        depth += 1
+        letter = key_letter(work.spelling[length - depth]) if depth <= length else WORD_START
+        node = child(guide.nodes, node, letter) if depth <= length + 1 else 0
+    count = 0
+    while count < room and classes[row, count]:
+        count += 1
+    weight = 1.0
+    for level in range(depth - 1, -1, -1):
+        node = path[level, 0]
+        first, last = guide.nodes[node, FIRST_ITEM], guide.nodes[node + 1, FIRST_ITEM]
+        # Witten-Bell smoothing: an ending with many labels for its words earns less trust.
+        unit = weight / (guide.nodes[node, WORDS] + (last - first + 1) / 2)
+        weight -= unit * guide.nodes[node, WORDS]
+        for item in range(first, last):
+            label, seen = guide.items[item, ITEM_LABEL], guide.items[item, ITEM_COUNT]
+            place = places[label] - 1
+            if place < 0:
+                if count == room or (guide.classes[label, KEEPS_CASE] and not capitalised):
+                    continue
+                if not _fits(guide, work.spelling, length, label):
+                    continue
+                place, count = count, count + 1
+                classes[row, place], places[label] = label, count
+            if evidence[row, place, column + LOG_COUNT] == 0:
+                evidence[row, place, column + DEPTH_LOST] = 2 / (2 + depth - 1 - level)
+                evidence[row, place, column + LOG_COUNT] = math.log(1 + seen) / 4
+            evidence[row, place, column + ESTIMATE] += unit * seen
+        if weight < 1e-4 and count == room:
+            break
+    for place in range(count):
+        estimate = evidence[row, place, column + ESTIMATE]
+        if estimate:
+            evidence[row, place, column + LOG_ESTIMATE] = 1 + math.log(estimate + 1e-4) / 8
+
+
+@kernel
+def find_candidates(
+    lexicon: Lexicon,
+    guide: Guide,
+    work: Workspace,
+    length: int,
+    capitalised: bool,
+    inputs: Inputs,
+    row: int,
+    places: Table,
+) -> int:
+    """Lists the candidates for `work.spelling`, in lower case. `places` is zeros, and stays so."""
+    prefix, room = 0, inputs.classes.shape[1]
+    for index in range(1, len(lexicon.prefixes)):
+        if stands_at(lexicon.text, lexicon.prefixes[index], work.spelling, 0, length):
+            prefix = index
+    group = group_of(prefix, capitalised)
+    if group != ALL_WORDS:
+        _walk_tree(guide, work, length, group, capitalised, room * 2 // 3, inputs, row, places)
+    _walk_tree(guide, work, length, ALL_WORDS, capitalised, room, inputs, row, places)
+    count = 0
+    while count < room and inputs.classes[row, count]:
+        places[inputs.classes[row, count]] = 0
+        count += 1
+    return count
+
+
+@kernel
+def add_guesses(
+    lexicon: Lexicon,
+    guide: Guide,
+    work: Workspace,
+    wanting: Table,
+    classes: Table,
+    chances: Table,
+    least: int,
+) -> None:
+    """Adds the readings whose candidates together have the chance `least`, or else the best."""
+    pool, readings = work.pool, work.readings
+    for row in range(len(wanting)):
+        word, best = wanting[row], 0.0
+        if work.words[word, END] - work.words[word, START] > MAX_LENGTH:
+            continue
+        for place in range(classes.shape[1]):
+            best = max(best, chances[row, place] if classes[row, place] else 0.0)
+        first = word * MAX_READINGS + work.words[word, READINGS]
+        for place in range(classes.shape[1]):
+            label, chance = classes[row, place], chances[row, place]
+            if label == 0 or chance < min(best / 4, 0.02):
+                continue
+            casing = AS_WRITTEN if guide.classes[label, KEEPS_CASE] else LOWER
+            if casing == AS_WRITTEN and work.words[word, CASING] == UPPER:
+                casing = TITLE if guide.classes[label, STRIP] else AS_WRITTEN
+            length = respell(work, lexicon.letters, word, casing)
+            start, end = guide.strings[guide.classes[label, PREFIX]], guide.classes[label, STRIP]
+            end = copy(work.spelling, start, length - end, pool, pool[0])
+            end = copy_string(guide.strings, guide.classes[label, APPEND], pool, end)
+            lemma = add_lemma(work, lexicon.letters, word, end, GUESS, casing)
+            for tag in range(guide.classes[label, FIRST_TAG], guide.classes[label + 1, FIRST_TAG]):
+                chance_of_tag = int(CERTAIN * (0.0 + chance) + 0.5)
+                add_reading(work.words, readings, word, lemma, guide.class_tags[tag], chance_of_tag)
+        _drop_unlikely(work, word, first, least)
+
+
+@kernel
+def _drop_unlikely(work: Workspace, word: int, first: int, least: int) -> None:
+    readings, last = work.readings, word * MAX_READINGS + work.words[word, READINGS]
+    best, kept = 0, first
+    for row in range(first, last):
+        best = max(best, readings[row, PROBABILITY])
+    for row in range(first, last):
+        if readings[row, PROBABILITY] >= min(least, best):
+            for column in range(PROBABILITY + 1):
+                readings[kept, column] = readings[row, column]
+            kept += 1
+    work.words[word, READINGS] -= last - kept
+
+
+def new_places(guide: Guide) -> Table:
+    return np.zeros(len(guide.classes), np.int8)

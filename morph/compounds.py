@@ -1,0 +1,133 @@
+"""Splits a word into modifiers from the lexicon and an inflected head."""
+
+from morph.analysis import Origin
+from morph.jit import kernel
+from morph.letters import HYPHEN, lower, plain
+from morph.lexicon import (
+    COST,
+    ENDING,
+    FIRST_MODIFIER,
+    FREE,
+    FREQUENCY,
+    HEAD,
+    MAX_PARTS,
+    NATS,
+    PARENT,
+    PATTERN,
+    Lexicon,
+)
+from morph.lookup import add_matches, find_ends, walk
+from morph.trie import FIRST_ITEM, LABEL, Table
+from morph.workspace import (
+    AS_WRITTEN,
+    CASING,
+    LEXEME,
+    LOWER,
+    NODE,
+    PART_COUNT,
+    PART_START,
+    PATH_COST,
+    POSITION,
+    READINGS,
+    SHORTEST_PART,
+    START,
+    STEM_END,
+    TITLE,
+    Workspace,
+    copy,
+    respell,
+)
+
+COMPOUND = int(Origin.COMPOUND)
+UNREACHED = 1 << 20
+PART_COST = 18 * NATS  # less the part's log frequency, so that few and common parts win
+SHORT_PART_COST = 3 * NATS  # for each letter under SAFE_PART; short words turn up by chance
+UNLISTED_PART_COST = 10 * NATS
+SAFE_PART = 4
+SHORTEST_HEAD = 3
+SHORTEST_MODIFIER = 2
+
+
+@kernel
+def _offer(joints: Table, start: int, stem_end: int, end: int, lexeme: int, cost: int) -> None:
+    cost += joints[start, PATH_COST]
+    if cost < joints[end, PATH_COST] and joints[start, PART_COUNT] < MAX_PARTS - 1:
+        joints[end, PATH_COST], joints[end, LEXEME] = cost, lexeme
+        joints[end, PART_START], joints[end, STEM_END] = start, stem_end
+        joints[end, PART_COUNT] = joints[start, PART_COUNT] + 1
+        size = end - start if lexeme >= 0 else SAFE_PART
+        joints[end, SHORTEST_PART] = min(joints[start, SHORTEST_PART], size)
+
+
+@kernel
+def _offer_modifiers(lexicon: Lexicon, work: Workspace, start: int, length: int) -> None:
+    stems, endings, spelling, trail = lexicon.stems, lexicon.endings, work.spelling, work.trail
+    for step in range(1, walk(stems, lexicon.letters, spelling, start, length, False, trail)):
+        node, stem_end = trail[step, NODE], trail[step, POSITION]
+        for lexeme in range(stems[node, FIRST_ITEM], stems[node + 1, FIRST_ITEM]):
+            pattern = lexicon.lexemes[lexeme, PATTERN]
+            first = lexicon.patterns[pattern, FIRST_MODIFIER]
+            for modifier in range(first, lexicon.patterns[pattern + 1, FIRST_MODIFIER]):
+                # Climbing the trie of reversed endings spells the ending forwards.
+                ending, end = lexicon.modifiers[modifier, ENDING], stem_end
+                while ending and end < length and endings[ending, LABEL] == plain(spelling[end]):
+                    ending, end = endings[ending, PARENT], end + 1
+                if ending == 0 and end < length and end - start >= SHORTEST_MODIFIER:
+                    cost = PART_COST - lexicon.lexemes[lexeme, FREQUENCY]
+                    cost += lexicon.modifiers[modifier, COST]
+                    cost += SHORT_PART_COST * max(0, SAFE_PART - (end - start))
+                    if plain(spelling[end]) == HYPHEN:
+                        end += 1
+                    _offer(work.joints, start, stem_end, end, lexeme, cost)
+
+
+@kernel
+def _find_joints(lexicon: Lexicon, work: Workspace, length: int) -> int:
+    """Fills `work.joints`, and returns where the text after the last hyphen starts."""
+    joints = work.joints
+    for position in range(length + 1):
+        joints[position, PATH_COST] = UNREACHED
+    joints[0, PATH_COST], joints[0, PART_COUNT], joints[0, SHORTEST_PART] = 0, 0, length
+    segment = 0
+    for position in range(length - 1):
+        if joints[position, PATH_COST] < UNREACHED:
+            _offer_modifiers(lexicon, work, position, length)
+        if plain(work.spelling[position]) == HYPHEN and position > segment:
+            # Anything may stand before a hyphen: 1990-luku, EU-maa.
+            _offer(joints, segment, position, position + 1, -1, UNLISTED_PART_COST)
+            segment = position + 1
+    return segment
+
+
+@kernel
+def add_compounds(lexicon: Lexicon, work: Workspace, word: int) -> bool:
+    """Adds the word's readings as a compound. Returns whether some split is beyond doubt."""
+    joints, letters = work.joints, lexicon.letters
+    length = respell(work, letters, word, LOWER)
+    segment = _find_joints(lexicon, work, length)
+    end_count = find_ends(lexicon, work, length, False)
+    unlisted = segment and joints[segment, PATH_COST] < UNREACHED and joints[segment, LEXEME] < 0
+    start = work.words[word, START]
+    if unlisted:
+        copy(work.text, start, start + segment, work.spelling, 0)
+    safe = False
+    for head in range(max(1, segment), length - 1):
+        after_hyphen = head == segment
+        if joints[head, PATH_COST] < UNREACHED and (after_hyphen or length - head >= SHORTEST_HEAD):
+            known = work.words[word, READINGS]
+            flags = FREE if after_hyphen else HEAD
+            joints[head, PATH_COST] += SHORT_PART_COST * max(0, SAFE_PART - (length - head))
+            add_matches(lexicon, work, word, head, length, end_count, COMPOUND, LOWER, flags)
+            shortest = min(joints[head, SHORTEST_PART], length - head)
+            safe |= work.words[word, READINGS] > known and (after_hyphen or shortest >= SAFE_PART)
+    casing = work.words[word, CASING]
+    if segment and joints[segment, PATH_COST] < UNREACHED and casing != LOWER:
+        # The head may be a name: Etelä-Suomessa, ETELÄ-SUOMESSA.
+        spelling = AS_WRITTEN if casing == TITLE else TITLE
+        respell(work, letters, word, spelling)
+        known = work.words[word, READINGS]
+        if lower(letters, work.spelling[segment]) != work.spelling[segment]:
+            end_count = find_ends(lexicon, work, length, False)
+            add_matches(lexicon, work, word, segment, length, end_count, COMPOUND, spelling, FREE)
+        safe |= work.words[word, READINGS] > known
+    return safe

@@ -1,0 +1,69 @@
+"""Open classes of stems that no lexicon can list: numbers, addresses, acronyms and the like."""
+
+import re
+import unicodedata
+
+SHAPES = ("number", "roman", "acronym", "punctuation", "symbol", "address", "foreign")
+NUMBER, ROMAN, ACRONYM, PUNCTUATION, SYMBOL, ADDRESS, FOREIGN = range(len(SHAPES))
+NO_SHAPE = -1
+
+LONGEST_BARE_ACRONYM = 5  # longer runs of capitals are mostly ordinary words, shouted
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff")) | {0xA0: " ", 0x202F: " "}
+_ADDRESS = re.compile(
+    r"""(?: [a-z]{2,9}://\S+ | www\.\S+ | [#@]\w+ | [\w.+-]{1,64}@[\w-]{1,63}\.[\w.-]+
+          | (?:[\w-]{2,63}\.){1,8}(?:com|org|net|info|edu|gov|io|eu|fi|pl|de|se|uk)(?:/\S*)? )$""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_EMOTICON = re.compile(r"(?:[:;=][-'^o]?[()\[\]DdPpOoSs3/\\|*]+|[xX]D+|</?3+|\^_*\^|[oO]_[oO]|\(:)$")
+_NUMBER = re.compile(r"[-+−±~]?[\d½¼¾]+(?:[.,:/ –—-][\d½¼¾]+)*")
+_ROMAN = re.compile(r"(?=[MDCLXVI])M{0,3}(?:C[MD]|D?C{0,3})(?:X[CL]|L?X{0,3})(?:I[XV]|V?I{0,3})\b")
+_ENDING = re.compile(r"[-:'’][^\W\d_]{1,12}$")
+_SYMBOLIC_PUNCTUATION = frozenset("%‰&§#@*")  # punctuation to Unicode, symbols to treebanks
+
+
+def normalize(word: str) -> str:
+    """The word as it is analysed: composed, and without soft hyphens or zero-width spaces."""
+    return unicodedata.normalize("NFC", word.translate(_INVISIBLE)) or word
+
+
+class ShapeFinder:
+    def __init__(self, alphabet: str) -> None:
+        self._scripts = {_script(letter) for letter in alphabet}
+        letters = re.escape(alphabet or "a")
+        # Nearly every word passes this test, and then needs no other.
+        self.is_ordinary = re.compile(f"[{letters}{letters.upper()}][{letters}]+").fullmatch
+
+    def __call__(self, word: str) -> tuple[int, int]:
+        """The word's shape, and the length of the stem that has it."""
+        if _ADDRESS.match(word):
+            return ADDRESS, len(word)
+        if _EMOTICON.match(word):
+            return SYMBOL, len(word)
+        if number := _NUMBER.match(word):
+            rest = word[number.end() :]
+            if not any(char.isdigit() or char.isupper() for char in rest):
+                return NUMBER, number.end()
+        if (roman := _ROMAN.match(word)) and roman.end():
+            return ROMAN, roman.end()
+        ending = _ENDING.search(word, max(1, len(word) - 13))
+        stem = word[: ending.start()] if ending and ending[0].islower() else word
+        letters = [char for char in stem if char.isalpha()]
+        if not letters and not any(map(str.isdigit, stem)):
+            return (PUNCTUATION if all(map(_is_punctuation, stem)) else SYMBOL), len(stem)
+        if letters and not any(_script(letter) in self._scripts for letter in set(letters)):
+            return FOREIGN, len(word)
+        short = len(letters) <= LONGEST_BARE_ACRONYM
+        if stem.isupper() and (short or stem != word):
+            return ACRONYM, len(stem)
+        if word[len(stem) : len(stem) + 1] == ":" or (short and not stem.isalpha() and stem[-1].isdigit()):
+            return ACRONYM, len(stem)  # km:n, mp3
+        return NO_SHAPE, 0
+
+
+def _is_punctuation(char: str) -> bool:
+    return unicodedata.category(char)[0] == "P" and char not in _SYMBOLIC_PUNCTUATION
+
+
+def _script(letter: str) -> str:
+    return unicodedata.name(letter, "?").split()[0]

@@ -1,0 +1,20 @@
+"""Starts a model folder from a compiled lexicon; recipes then add their own files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from morph.compiler import Compiled
+from morph.model_folder import CARD_FILE, LEXICON_FILE, ModelFolder
+from morph.schemas.manifest import Manifest
+
+
+def start_model(
+    path: Path, recipe: str, compiled: Compiled, steps: Sequence[str] = (), card: str = ""
+) -> ModelFolder:
+    """Writes a model that can already be loaded, though it guesses nothing yet."""
+    tail_words = [list(words) for words in compiled.tail_words]
+    folder = ModelFolder(path, Manifest(recipe, compiled.alphabet, list(steps), compiled.shapes, tail_words))
+    folder.write_arrays(LEXICON_FILE, compiled.lexicon._asdict() | compiled.tagset.to_arrays())
+    (path / CARD_FILE).write_text(card, encoding="utf-8")
+    folder.save_manifest()
+    return folder

@@ -1,0 +1,165 @@
+"""Turns training words into the guesser's classes, and classes and lemmas into its tables."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from morph.candidates import ALL_WORDS, LEMMA_DEPTH, TREE_DEPTH, WORD_START, Guide, group_of
+from morph.compiler import Compiled, StringPool, distinct_patterns
+from morph.letters import PLAIN
+from morph.lexicon import CATEGORY, string_at
+from morph.patterns import SHORTEST_STEM, Lexeme, prefix_of, shared_length
+from morph.suffix_tree import build_suffix_tree
+from morph.trie import (
+    LABEL,
+    Table,
+    TrieBuilder,
+    columns_of,
+    item_nodes_of,
+    offsets_of,
+    parents_of,
+    table_of,
+)
+
+# Each form's lemmas, with the tags that it has under them.
+WordSets = Mapping[str, Sequence[tuple[str, Sequence[str]]]]
+
+MAX_CLASSES = 12_000
+TREE_WIDTH = 24
+WORDS_FOR_PRUNING = 120_000  # with this many, an ending needs one more word to be stored
+_KEY_LETTERS = PLAIN | dict.fromkeys(range(ord("1"), ord("9") + 1), ord("0"))
+
+
+class WordClass(NamedTuple):
+    """How to get from a form to a lemma, and the tags of one word class that go with it."""
+
+    prefix: str
+    strip: int
+    append: str
+    keeps_case: bool
+    tags: tuple[int, ...]
+
+
+def rule_of(form: str, lemma: str, prefixes: tuple[str, ...]) -> tuple[str, int, str, bool] | None:
+    """None if the rule would eat the stem or touch a digit."""
+    small, target = form.lower().translate(PLAIN), lemma.lower().translate(PLAIN)
+    prefix = prefix_of(small, target, prefixes)
+    rest = small[len(prefix) :]
+    kept = len(target) if rest.startswith(target) else shared_length(rest, target)
+    changed = rest[kept:] + target[kept:]
+    if kept < min(SHORTEST_STEM, len(rest)) or len(rest) - kept > TREE_DEPTH:
+        return None
+    if not changed.isalpha() and any(map(str.isdigit, changed)):
+        return None
+    return prefix, len(rest) - kept, target[kept:], form != form.lower() and lemma != lemma.lower()
+
+
+class ClassedWords:
+    """Training words, each with its classes. Class 0 stands for none."""
+
+    def __init__(self, words: WordSets, compiled: Compiled) -> None:
+        lexicon, self._tagset = compiled.lexicon, compiled.tagset
+        self._categories = lexicon.tags[:, CATEGORY].tolist()
+        self._prefixes = tuple(string_at(lexicon.text, each) for each in lexicon.prefixes[1:])
+        self._bundles: dict[Sequence[str], list[tuple[int, ...]]] = {}
+        self.forms = list(words)
+        found = [self._classes_of(form, readings) for form, readings in words.items()]
+        counts = Counter(label for labels in found for label in labels)
+        self.classes = [WordClass("", 0, "", False, ())]
+        self.classes += [WordClass(*label) for label, _ in counts.most_common(MAX_CLASSES)]
+        ids = {label: index for index, label in enumerate(self.classes)}
+        pairs = [(word, ids[x]) for word, labels in enumerate(found) for x in labels if x in ids]
+        self.owners, self.labels = table_of(pairs, 2).astype(np.int64).T
+        self._keys = [self._key(form) for form in self.forms]
+
+    def _classes_of(self, form: str, readings: Sequence[tuple[str, Sequence[str]]]) -> list[tuple]:
+        found = []
+        for lemma, tags in readings:
+            if tags not in self._bundles:
+                groups: dict[int, set[int]] = {}
+                for tag in map(self._tagset.ids.__getitem__, tags):
+                    groups.setdefault(self._categories[tag], set()).add(tag)
+                self._bundles[tags] = [tuple(sorted(group)) for group in groups.values()]
+            if rule := rule_of(form, lemma, self._prefixes):
+                found += [(*rule, bundle) for bundle in self._bundles[tags]]
+        return list(dict.fromkeys(found))
+
+    def _key(self, form: str) -> str:
+        small = form.lower()
+        prefix = 0
+        if small.startswith(self._prefixes):
+            prefix = max(n for n, each in enumerate(self._prefixes, 1) if small.startswith(each))
+        ending = (small[::-1] + chr(WORD_START))[:TREE_DEPTH].translate(_KEY_LETTERS)
+        return chr(group_of(prefix, small != form)) + ending
+
+    def components(self) -> list[list[str]]:
+        """What each class is made of, so that rare classes learn from their like."""
+        described = []
+        for index, (prefix, strip, append, keeps_case, tags) in enumerate(self.classes):
+            names = [self._tagset.rows[tag][0] for tag in tags]
+            pieces = sorted({piece for name in names for piece in re.split(r"[|:+;,. ]", name)})
+            rules = [f"rule {prefix} {strip} {append}", f"case {keeps_case}", f"append {append}"]
+            described.append([f"class {index}", *rules, f"tags {tags}", *names[:8], *pieces[:24]])
+        return described
+
+    def guide(self, used: Table, compiled: Compiled, lexemes: Sequence[Lexeme]) -> Guide:
+        """The tables that know only the `used` words, and the lexemes compiled."""
+        words = np.flatnonzero(used)
+        keys = [self._keys[word] for word in words.tolist()]
+        # A word of a special group also counts among all words.
+        special = np.array([key[0] != chr(ALL_WORDS) for key in keys], bool)
+        keys += [chr(ALL_WORDS) + key[1:] for key in keys if key[0] != chr(ALL_WORDS)]
+        pairs = used[self.owners]
+        owners, labels = (np.cumsum(used) - 1)[self.owners[pairs]], self.labels[pairs]
+        twice = special[owners]
+        owners = np.append(owners, len(words) + (np.cumsum(special) - 1)[owners[twice]])
+        shallowest = np.array([1 + label.strip for label in self.classes])
+        least = 1 + int(np.sqrt(len(self.forms) / WORDS_FOR_PRUNING))
+        labels = np.append(labels, labels[twice])
+        tree = build_suffix_tree(keys, owners, labels, shallowest, TREE_WIDTH, least)
+        strings = StringPool()
+        rules = [
+            (strings(prefix), strip, strings(append), keeps, self._categories[tags[0] if tags else 0])
+            for prefix, strip, append, keeps, tags in self.classes
+        ]
+        first_tags = offsets_of([len(label.tags) for label in self.classes])
+        return Guide(
+            nodes=tree.nodes,
+            items=tree.items,
+            classes=columns_of(table_of([*rules, rules[0]], 5), first_tags),
+            class_tags=np.array([tag for label in self.classes for tag in label.tags], np.int32),
+            strings=strings.table(),
+            lemmas=self._lemma_trie(lexemes),
+            stem_ends=_stem_ends(compiled.lexicon.stems),
+        )
+
+    def _lemma_trie(self, lexemes: Sequence[Lexeme]) -> Table:
+        ids = self._tagset.ids
+        starts = {
+            id(pattern): {chr(1 + self._categories[ids[each.tag]]) for each in pattern}
+            for pattern in distinct_patterns(lexemes)
+        }
+        keys = list({
+            start + lexeme.lemma.lower()[: -LEMMA_DEPTH - 1 : -1].translate(_KEY_LETTERS)
+            for lexeme in lexemes
+            for start in starts[id(lexeme.pattern)]
+        })  # fmt: skip
+        trie = TrieBuilder(keys).grow_all()
+        table = trie.table(trie.nodes[:0])
+        ends = np.bincount(trie.nodes, minlength=len(table))
+        below, passing, parents = ends.copy(), trie.nodes, parents_of(table)
+        while len(passing := parents[passing[passing > 0]]):
+            below += np.bincount(passing, minlength=len(table))
+        return columns_of(table, ends, np.log2(np.maximum(below, 1)).round())
+
+
+def _stem_ends(stems: Table) -> Table:
+    nodes, parents = item_nodes_of(stems), parents_of(stems)
+    ends = np.zeros(len(nodes), np.int32)
+    for shift in range(0, 32, 8):
+        ends |= stems[nodes, LABEL] % 127 << shift
+        nodes = parents[nodes]
+    return ends

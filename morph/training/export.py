@@ -1,0 +1,84 @@
+"""From a torch module to an ONNX file, and back."""
+
+import io
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+import onnx
+import torch
+from onnx import numpy_helper
+
+from morph.errors import MorphError
+from morph.network import Network, onnx_network
+from morph.trie import Table
+
+HALF = ".half"  # ends the name of a weight that is stored in 16 bits
+TOLERANCE = 1e-3
+
+
+def export_onnx(
+    module: torch.nn.Module, example: Sequence[Table], varying_axes: Sequence[int] = (0,)
+) -> bytes:
+    """The module as ONNX with half-size weights, checked against torch on the example inputs."""
+    module.cpu().eval()
+    for weight in module.state_dict().values():
+        if weight.is_floating_point():
+            weight.copy_(weight.half())
+    names = [f"input{index}" for index in range(len(example))]
+    axes = {
+        name: {axis: f"{name}_axis{axis}" if axis else "rows" for axis in varying_axes if axis < each.ndim}
+        for name, each in zip(names, example, strict=True)
+    }
+    stream = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            module,
+            tuple(map(torch.from_numpy, example)),
+            stream,  # type: ignore[arg-type]
+            input_names=names,
+            dynamic_axes=axes,
+            do_constant_folding=False,  # weights keep their names, for `torch_network`
+            opset_version=17,
+            dynamo=False,
+        )
+    model = _with_half_weights(onnx.load_from_string(stream.getvalue())).SerializeToString()
+    difference = np.abs(onnx_network(model)(*example) - _runner(module)(*example)).max()
+    if not difference <= TOLERANCE:
+        raise MorphError(f"the exported network differs from torch's by {difference:g}")
+    return model
+
+
+def _with_half_weights(model: onnx.ModelProto) -> onnx.ModelProto:
+    graph = model.graph
+    for weight in graph.initializer:
+        if weight.data_type == onnx.TensorProto.FLOAT:
+            name, values = weight.name, numpy_helper.to_array(weight).astype(np.float16)
+            weight.CopyFrom(numpy_helper.from_array(values, name + HALF))
+            cast = onnx.helper.make_node("Cast", [name + HALF], [name], to=onnx.TensorProto.FLOAT)
+            graph.node.insert(0, cast)
+    for node in graph.node:
+        node.ClearField("doc_string")  # it would name the folders of this machine
+    return model
+
+
+def torch_network(model: bytes, module: torch.nn.Module) -> Network:
+    """Runs the module with the weights of its ONNX export."""
+    graph = onnx.load_from_string(model).graph
+    weights = {
+        weight.name.removesuffix(HALF): torch.tensor(numpy_helper.to_array(weight))
+        for weight in graph.initializer
+    }
+    # The exporter stores equal weights once.
+    twins = (node for node in graph.node if node.op_type == "Identity" and node.input[0] in weights)
+    weights |= {node.output[0]: weights[node.input[0]] for node in twins}
+    module.load_state_dict({name: weights[name] for name in module.state_dict()})
+    return _runner(module.eval())
+
+
+def _runner(module: torch.nn.Module) -> Network:
+    @torch.inference_mode()
+    def run(*arrays: Table) -> Table:
+        return module(*map(torch.from_numpy, arrays)).numpy()
+
+    return run

@@ -1,0 +1,111 @@
+"""Learns from a treebank how often each of a word's readings is the right one."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+import morph
+from morph import jit
+from morph.language import GoldWord
+from morph.letters import without_accent
+from morph.model_folder import RANKER_FILE, ModelFolder
+from morph.ranking import LOGIT, WEIGHTS, describe
+from morph.training.agreement import agreement
+from morph.training.loop import Run
+from morph.trie import Table, offsets_of, text_of
+from morph.workspace import (
+    CHUNK,
+    FEATURES,
+    LEMMA,
+    LENGTH,
+    MAX_READINGS,
+    ORDER,
+    READINGS,
+    TAG_ID,
+    TEXT,
+)
+
+STEPS = 120
+DECAY = 0.5  # the L2 penalty on each weight
+PLAIN_TYPING = 0.03  # the share of words that are also shown without their diacritics
+
+
+class Choices(NamedTuple):
+    """The readings of many words, end to end."""
+
+    offsets: Table
+    counts: Table  # of each word
+    features: Table
+    priors: Table
+    right: Table
+
+
+def add_ranker(folder: ModelFolder, sentences: Iterable[Iterable[GoldWord]], run: Run) -> None:
+    folder.manifest.checksums.pop(RANKER_FILE, None)
+    folder.save_manifest()
+    words = Counter(word for sentence in sentences for word in sentence)
+    chance = random.Random(run.seed)
+    for word in list(words) if "diacritics" in folder.manifest.steps else ():
+        typed = "".join(map(without_accent, word.form))
+        if typed != word.form and len(typed) > 4 and chance.random() < PLAIN_TYPING:
+            words[word._replace(form=typed)] += 1
+    choices = _choices(morph.load(folder.path), words)
+    run.say(f"ranker: {len(choices.counts):,} ambiguous words")
+    weights = np.clip(np.round(_fit(choices) * LOGIT / 8) * 8, -30_000, 30_000).astype(np.int16)
+    folder.write_arrays(RANKER_FILE, {"weights": weights})
+    folder.save_manifest()
+
+
+def _choices(analyzer: morph.Analyzer, words: Counter[GoldWord]) -> Choices:
+    golds, rows = list(words), analyzer.tagset.rows
+    counts, features, priors, right = [], [np.zeros((0, FEATURES), np.int32)], [], []
+    jit.expect(len(golds))
+    for start in range(0, len(golds), CHUNK):
+        chunk = golds[start : start + CHUNK]
+        work = analyzer.propose([gold.form for gold in chunk])
+        for word, gold in enumerate(chunk):
+            readings = work.readings[word * MAX_READINGS :][: work.words[word, READINGS]]
+            lemmas = {
+                row: text_of(work.pool[work.lemmas[row, TEXT] :][: work.lemmas[row, LENGTH]])
+                for row in set(readings[:, LEMMA].tolist())
+            }
+            pairs = readings[:, [LEMMA, TAG_ID]].tolist()
+            fits = [agreement(gold, lemmas[row], *rows[tag][1:]) for row, tag in pairs]
+            if len(set(fits)) > 1:
+                jit.run(describe, analyzer.lexicon, work, word)
+                counts.append(words[gold])
+                features.append(work.features[: len(fits)].copy())
+                priors += readings[:, ORDER].tolist()
+                right += [fit == max(fits) for fit in fits]
+    offsets = offsets_of([len(each) for each in features[1:]])
+    return Choices(
+        offsets, np.array(counts), np.concatenate(features), np.array(priors) / LOGIT, np.array(right)
+    )
+
+
+def _fit(choices: Choices) -> Table:
+    """Maximises the probability of the right readings, by Adam on the whole data."""
+    weights = np.zeros(WEIGHTS)
+    if not len(choices.counts):
+        return weights
+    used, features = np.unique(choices.features, return_inverse=True)
+    starts, sizes = choices.offsets[:-1], np.diff(choices.offsets)
+    counts = np.repeat(choices.counts, sizes)
+    fitted, mean, square = np.zeros((3, len(used)))
+    for step in range(STEPS):
+        logits = choices.priors + fitted[features].sum(1)
+        odds = np.exp(logits - np.repeat(np.maximum.reduceat(logits, starts), sizes)) + 1e-30
+        shares, wanted = (
+            each / np.repeat(np.add.reduceat(each, starts), sizes)
+            for each in (odds, odds * choices.right)
+        )
+        errors = np.repeat(counts * (shares - wanted), FEATURES)
+        gradient = np.bincount(features.ravel(), errors, len(used)) + DECAY * fitted
+        mean, square = 0.8 * mean + 0.2 * gradient, 0.95 * square + 0.05 * gradient**2
+        rate = 0.15 * (1 - step / STEPS)
+        fitted -= rate * mean / (np.sqrt(square / (1 - 0.95 ** (step + 1))) + 0.05)
+    weights[used] = fitted
+    return weights
