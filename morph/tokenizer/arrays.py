@@ -14,11 +14,15 @@ Bytes = NDArray[np.uint8]
 Ints = NDArray[np.int32]
 Octets = NDArray[np.uint64]
 
-PADDING = 8
+PADDING = 16
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 # Callers allocate, so kernels need no reference counts, which would cost more than their work.
-kernel: Any = numba.njit(cache=True, nogil=True, _nrt=False)
+kernel: Any = numba.njit(cache=True, nogil=True, _nrt=False, no_cfunc_wrapper=True)
+# For functions that only kernels call, which compile sooner without an entry from Python.
+HELPER_OPTIONS = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+helper: Any = numba.njit(**HELPER_OPTIONS)
+inlined: Any = numba.njit(**HELPER_OPTIONS, forceinline=True)
 
 
 def to_utf8(text: str) -> bytes:
@@ -37,7 +41,7 @@ def padded(data: bytes | pa.Buffer) -> Bytes:
 
 def octets(data: Bytes) -> Octets:
     """A view of padded data whose element i is bytes i to i + 7."""
-    return np.ndarray((len(data) - PADDING + 1,), np.uint64, data, strides=(1,))
+    return np.ndarray((len(data) - 7,), np.uint64, data, strides=(1,))
 
 
 def offsets_of(lengths: NDArray[np.integer]) -> Ints:

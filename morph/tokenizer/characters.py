@@ -4,7 +4,7 @@ import unicodedata
 
 import numpy as np
 
-from morph.tokenizer.arrays import Bytes, kernel
+from morph.tokenizer.arrays import Bytes, inlined
 
 # In this order, so that a comparison picks out white space, letters or closing marks.
 SPACE, LINE_END, LOWER, UPPER, MARK, DIGIT, OTHER, OPENING, QUOTE, CLOSING, STOP = range(11)
@@ -46,10 +46,10 @@ def canonical(word: str) -> str:
     return unicodedata.normalize("NFC", word.replace("\xad", ""))
 
 
-@kernel
+@inlined
 def kind_at(data: Bytes, position: int) -> tuple[int, int]:
     """The kind of the UTF-8 character that starts here, and its length in bytes."""
-    lead = data[position]
+    lead = data[np.uint64(position)]  # unsigned, to spare the test for a negative index
     if lead < 0x80:
         return KINDS[lead], 1
     if lead < 0xC0:
@@ -66,7 +66,7 @@ def kind_at(data: Bytes, position: int) -> tuple[int, int]:
     return (SPACE if code == BYTE_ORDER_MARK else OTHER), 3
 
 
-@kernel
+@inlined
 def start_of_previous(data: Bytes, position: int) -> int:
     """Where the character that holds the byte before `position` starts."""
     position -= 1

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from morph.tokenizer.arrays import PADDING, Bytes, Ints, Ragged, kernel, splice
+from morph.tokenizer.arrays import PADDING, Bytes, Ints, Ragged, helper, inlined, kernel, splice
 from morph.tokenizer.characters import (
     DIGIT,
     LINE_END,
@@ -23,7 +23,7 @@ MAX_WORD_BYTES = 4096
 KEPT_CHUNKS = 200_000
 
 
-@kernel
+@inlined
 def _skip(data: Bytes, position: int, lowest: int, highest: int) -> tuple[int, int]:
     """Passes over characters of these kinds, and counts them. The padding is white space."""
     count = 0
@@ -35,7 +35,7 @@ def _skip(data: Bytes, position: int, lowest: int, highest: int) -> tuple[int, i
         count += 1
 
 
-@kernel
+@helper
 def _is_inside_chunk(data: Bytes, position: int) -> bool:
     while position:
         position = start_of_previous(data, position)

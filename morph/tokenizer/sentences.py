@@ -7,7 +7,7 @@ be taken up again at the start of any sentence.
 import numpy as np
 from numpy.typing import NDArray
 
-from morph.tokenizer.arrays import PADDING, Bytes, Ints, kernel
+from morph.tokenizer.arrays import PADDING, Bytes, Ints, helper, inlined, kernel
 from morph.tokenizer.characters import LINE_END, kind_at
 from morph.tokenizer.lines import after_break, wraps
 from morph.tokenizer.roles import (
@@ -43,7 +43,7 @@ JOINED = -1
 NOTHING, BOUND, CAPITAL, FIGURE, SMALL, CONTINUATION = range(6)
 
 
-@kernel
+@inlined
 def _is_bound(data: Bytes, starts: Ints, ends: Ints, index: int, mode: int) -> bool:
     """Whether the layout alone parts this token from the one before it."""
     if index == len(starts):
@@ -52,6 +52,13 @@ def _is_bound(data: Bytes, starts: Ints, ends: Ints, index: int, mode: int) -> b
     longest = max(position - starts[index - 1], ends[index] - stop)
     if longest > MAX_WORD_BYTES or stop - position > MAX_GAP_BYTES:
         return True
+    if stop - position == 1 and data[position] == ord(" "):
+        return False
+    return _has_hard_break(data, np.int64(position), np.int64(stop), mode)
+
+
+@helper
+def _has_hard_break(data: Bytes, position: int, stop: int, mode: int) -> bool:
     while position < stop:
         kind, length = kind_at(data, position)
         if kind != LINE_END:
@@ -63,7 +70,7 @@ def _is_bound(data: Bytes, starts: Ints, ends: Ints, index: int, mode: int) -> b
     return False
 
 
-@kernel
+@helper
 def _what_follows(
     data: Bytes,
     starts: Ints,
@@ -91,7 +98,7 @@ def _what_follows(
     return CONTINUATION
 
 
-@kernel
+@helper
 def _period_ends_before(role: int, place: int) -> int:
     """`role` is that of the token before the period, and `place` its number in the sentence."""
     if role in (ABBREVIATION, INITIAL) or (place == 1 and role in (SHORT_NUMBER, THREE_DIGITS)):
@@ -101,7 +108,7 @@ def _period_ends_before(role: int, place: int) -> int:
     return SMALL if role == LONG_SMALL_WORD else FIGURE
 
 
-@kernel
+@helper
 def _is_one_space(data: Bytes, start: int, stop: int) -> bool:
     kind, length = kind_at(data, start)
     return start + length == stop and kind != LINE_END and data[start] >= ord(" ")

@@ -1,7 +1,12 @@
 """Dense ids for distinct strings, so that each word is looked at once."""
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from morph.tokenizer.arrays import (
     PADDING,
@@ -9,6 +14,7 @@ from morph.tokenizer.arrays import (
     Ints,
     Octets,
     gather,
+    inlined,
     kernel,
     octets,
     padded,
@@ -22,16 +28,31 @@ MIXER = np.uint64(0x9E3779B97F4A7C15)
 HALF = np.uint64(32)
 
 
-@kernel
+@intrinsic
+def _prefetch(_: Any, address: Any) -> Any:
+    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> None:
+        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
+        signature = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], signature)
+        to_read, to_keep, data = number(0), number(3), number(1)
+        builder.call(prefetch, [builder.inttoptr(arguments[0], pointer), to_read, to_keep, data])
+
+    return types.void(types.uintp), generate
+
+
+@inlined
 def _hash(source: Octets, start: int, length: int) -> int:
-    value = np.uint64(length)
-    for step in range(0, length, 8):
-        value = (value ^ (source[start + step] & MASKS[min(length - step, 8)])) * MIXER
-        value ^= value >> HALF
+    # The first two steps always run, as a branch on the length would often be mispredicted.
+    value = (source[start] & MASKS[min(length, 8)]) * MIXER
+    value ^= value >> HALF
+    value ^= source[start + max(length - 8, 0)] & MASKS[min(length, 8)]
+    for step in range(8, length - 8, 8):
+        value *= MIXER
+        value ^= (value >> HALF) ^ source[start + step]
     return int((value * MIXER) >> HALF)
 
 
-@kernel
+@inlined
 def _same_rest(first: Octets, at: int, second: Octets, start: int, length: int) -> bool:
     for step in range(8, length, 8):
         if (first[at + step] ^ second[start + step]) & MASKS[min(length - step, 8)]:
@@ -57,9 +78,13 @@ def _intern(
     """
     last_slot = len(slots) - 1
     for index in range(len(starts)):
+        if index % 64 == 0:
+            for ahead in range(index, min(index + 64, len(starts))):
+                ids[ahead] = _hash(source, starts[ahead], ends[ahead] - starts[ahead]) & last_slot
+                _prefetch(slots.ctypes.data + 16 * np.uint64(ids[ahead]))
         start, length = starts[index], ends[index] - starts[index]
         head = source[start] & MASKS[min(length, 8)]
-        slot = np.int64(_hash(source, start, length)) & last_slot
+        slot = np.int64(ids[index])
         while slots[slot, 1]:
             entry = np.int64(slots[slot, 1])
             found = (entry & 0xFFFFFFFF) - 1

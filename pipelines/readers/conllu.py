@@ -19,6 +19,7 @@ from morph.tokenizer.arrays import (
     Bytes,
     Ints,
     gather,
+    octets,
     offsets_of,
     padded,
     sparse_strings,
@@ -30,13 +31,14 @@ from morph.tokenizer.scanner import MAX_WORD_BYTES
 STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 MAX_SENTENCE_BYTES = 1 << 24
 MAX_COLUMNS = 64
-DECLARATION = re.compile(rb"#[ \t]*global\.columns[ \t]*=([^\r\n]*)")
+DECLARATION = re.compile(rb"# ?global\.columns[ \t]*=([^\r\n]*)")
 LINE_BREAK = rb"(?:\r\n|\n|\r(?!\n))"
 # A blank line between a word and a comment or first word.
 CUT = re.compile(
-    rb"(?<=[\r\n])\d[^\r\n]{0,4000}%s(?:[ \t]{0,20}%s){1,8}(?=(?:%s)?(?:#|1[\t-]))"
+    rb"(?<=[\r\n])\d[^\r\n]{0,1000}%s(?:[ \t]{0,20}%s){1,8}(?=(?:%s)?(?:#|1[\t-]))"
     % (LINE_BREAK, LINE_BREAK, BOM)
 )
+CUT_BYTES = 1200  # more than it can match
 CAUSES = {
     table.COLUMNS: "the line has {width} tab-separated columns, not {columns}",
     table.BAD_ID: "{id!r} is not a word's ID, a range or an empty node",
@@ -49,21 +51,23 @@ CAUSES = {
 }
 
 
-def _declarations(data: bytes) -> Iterator[tuple[int, tuple[str, ...]]]:
-    for match in DECLARATION.finditer(data) if b"global.columns" in data else ():
-        before = data[max(0, match.start() - 4) : match.start()].removesuffix(BOM)
-        if before[-1:] in b"\r\n":
-            yield match.start(), tuple(match[1].decode(errors="replace").upper().split())
+def _declared(match: re.Match[bytes]) -> tuple[str, ...]:
+    return tuple(match[1].decode(errors="replace").upper().split())
+
+
+def _columns_of(head: bytes) -> tuple[str, ...]:
+    for line in head.replace(BOM, b"").splitlines():
+        if match := DECLARATION.match(line):
+            return _declared(match)
+        if line.strip() and not line.startswith(b"#"):
+            break
+    return STANDARD
 
 
 class Reader:
     def __init__(self, source: Source, options: InputOptions) -> None:
         self._path = source.path
-        self._columns = STANDARD
-        for start, columns in _declarations(source.head):
-            if not re.search(rb"(?m)^\d", source.head[:start]):
-                self._columns = columns
-            break
+        self._columns = _columns_of(source.head)
         names = set(self._columns)
         if "FORM" not in names or not len(names) == len(self._columns) <= MAX_COLUMNS:
             raise MorphError(
@@ -74,7 +78,8 @@ class Reader:
         self._form_column = self._columns.index("FORM")
 
     def find_cut(self, data: bytes, begin: int, stop: int) -> int:
-        cuts = (match.end() for match in CUT.finditer(data)) if self._id_column == 0 else ()
+        matches = CUT.finditer(data, max(0, begin - CUT_BYTES)) if self._id_column == 0 else ()
+        cuts = (match.end() for match in matches)
         cut = next((cut for cut in cuts if cut >= begin), stop)
         return cut if cut < stop else -1
 
@@ -100,16 +105,11 @@ class Reader:
         self, text: bytes, offset: int, vocabulary: Vocabulary, final: bool
     ) -> tuple[WordBatch, int]:
         """The sentences that are known to be whole, and the bytes that they take."""
-        for start, columns in _declarations(text):
-            if columns != self._columns:
-                raise MorphError(
-                    f"{self._path}: byte {offset + start}: global.columns changes in mid-file; "
-                    "keep each set of columns in a file of its own"
-                )
         data = padded(text)
-        most = np.count_nonzero((data[1:] <= table.CARRIAGE_RETURN) & (data[1:] != table.TAB)) + 2
+        most = sum(np.count_nonzero(data == byte) for byte in b"\r\n") + 1
         lines = np.empty((most, FIELDS + len(self._columns) + 1), np.int32)
-        lines = lines[: table.find_lines(data, self._id_column, lines)]
+        lines = lines[: table.find_lines(data, octets(data), self._id_column, lines)]
+        self._check_declarations(data, offset, lines[lines[:, KIND] == table.COMMENT])
         sentences = np.empty((len(lines) + 1, 6), np.int32)
         count = table.find_sentences(data, lines, self._form_column, sentences)
         count = count if final else max(count - 1, 0)
@@ -127,7 +127,7 @@ class Reader:
         ]
         if rejects:
             lines, sentences = lines[np.repeat(sound, np.diff(bounds))], sentences[sound]
-        words = np.ascontiguousarray(lines[lines[:, KIND] == table.WORD, FIELDS:].T)
+        words = np.ascontiguousarray(lines.compress(lines[:, KIND] == table.WORD, 0)[:, FIELDS:].T)
         fields = {name: (words[i], words[i + 1] - 1) for i, name in enumerate(self._columns)}
         word_bounds = offsets_of(sentences[:, table.WORDS])
         vocabulary.make_room()
@@ -141,6 +141,17 @@ class Reader:
             rejects=rejects,
         )
         return batch, used
+
+    def _check_declarations(self, data: Bytes, offset: int, comments: Ints) -> None:
+        starts = comments[:, START]
+        likely = (data[starts + 7] == ord(".")) | (data[starts + 8] == ord("."))
+        for start, end in comments[likely][:, [START, END]].tolist():
+            match = DECLARATION.match(data[start:end].tobytes())
+            if match and _declared(match) != self._columns:
+                raise MorphError(
+                    f"{self._path}: byte {offset + start}: global.columns changes in mid-file; "
+                    "keep each set of columns in a file of its own"
+                )
 
     def _reject(self, text: bytes, offset: int, lines: Ints, sentence: Ints, end: int) -> Reject:
         start, line = int(lines[sentence[FIRST_LINE], START]), lines[sentence[table.FAULTY_LINE]]

@@ -1,6 +1,9 @@
 """The kernels of the CoNLL-U reader: bytes to a table of lines, and lines to sentences."""
 
-from morph.tokenizer.arrays import PADDING, Bytes, Ints, kernel
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
+
+from morph.tokenizer.arrays import PADDING, Bytes, Ints, Octets, helper, inlined, kernel
 from morph.tokenizer.characters import SPACE, kind_at
 from morph.tokenizer.scanner import MAX_WORD_BYTES
 
@@ -18,9 +21,20 @@ SOUND, COLUMNS, BAD_ID, ORDER, BAD_RANGE, NO_FORM, LONG_WORD, LONG_SENTENCE, NO_
 
 TAB, LINE_FEED, CARRIAGE_RETURN, BLANK, HASH, HYPHEN, PERIOD, ZERO, EQUALS = b"\t\n\r #-.0="
 SENT_ID = tuple(b"sent_id")
+FOURTEENS, HIGH_BITS = np.uint64(0x0E0E0E0E0E0E0E0E), np.uint64(0x8080808080808080)
 
 
-@kernel
+@inlined
+def _next_control(wide: Octets, position: int) -> int:
+    """The next byte below 14, such as a tab or a line end, looking at eight bytes at a time."""
+    while True:
+        found = (wide[position] - FOURTEENS) & ~wide[position] & HIGH_BITS
+        if found:
+            return position + np.int64(trailing_zeros(found)) // 8
+        position += 8
+
+
+@helper
 def _number(data: Bytes, position: int) -> tuple[int, int]:
     value = 0
     limit = position + 9
@@ -30,7 +44,7 @@ def _number(data: Bytes, position: int) -> tuple[int, int]:
     return value, position
 
 
-@kernel
+@helper
 def _read_id(data: Bytes, start: int, end: int) -> tuple[int, int, int]:
     """The kind of line that this ID makes, and its one or two numbers."""
     first, middle = _number(data, start)
@@ -45,26 +59,25 @@ def _read_id(data: Bytes, start: int, end: int) -> tuple[int, int, int]:
 
 
 @kernel
-def find_lines(data: Bytes, id_column: int, lines: Ints) -> int:
+def find_lines(data: Bytes, wide: Octets, id_column: int, lines: Ints) -> int:
     """Fills a row for each line that is not blank, and returns their number."""
     size = len(data) - PADDING
     columns = lines.shape[1] - FIELDS - 1
     count = position = after_blank = 0
     while position < size:
         kind, length = kind_at(data, position)
-        if kind == SPACE or data[position] == 0x0C:  # indentation, or a byte-order mark
+        if kind == SPACE:  # indentation, or a byte-order mark
             position += length
             continue
         start = position
         width = 1
-        while position < size:
-            byte = data[position]
-            if byte <= CARRIAGE_RETURN:
-                if byte in (LINE_FEED, CARRIAGE_RETURN):
-                    break
-                if byte == TAB:
-                    lines[count, FIELDS + min(width, columns)] = position + 1
-                    width += 1
+        while True:
+            position = _next_control(wide, position)
+            if data[position] == TAB:
+                lines[count, FIELDS + min(width, columns)] = position + 1
+                width += 1
+            elif position == size or data[position] in (LINE_FEED, CARRIAGE_RETURN):
+                break
             position += 1
         end = position
         position += 2 if data[end] == CARRIAGE_RETURN and data[end + 1] == LINE_FEED else 1
@@ -95,14 +108,14 @@ def find_lines(data: Bytes, id_column: int, lines: Ints) -> int:
     return count
 
 
-@kernel
+@helper
 def _skip_blanks(data: Bytes, position: int, end: int) -> int:
     while position < end and data[position] <= BLANK:
         position += 1
     return position
 
 
-@kernel
+@helper
 def _sent_id(data: Bytes, start: int, end: int) -> tuple[int, int]:
     """The span of the value in a comment `# sent_id = value`, or an empty one."""
     position = _skip_blanks(data, start + 1, end)
@@ -118,7 +131,7 @@ def _sent_id(data: Bytes, start: int, end: int) -> tuple[int, int]:
     return (value, end) if value > position else (0, 0)
 
 
-@kernel
+@helper
 def _fault(lines: Ints, line: int, words: int, range_end: int, form_column: int) -> int:
     kind, first = lines[line, KIND], lines[line, FIRST]
     if lines[line, WIDTH] != lines.shape[1] - FIELDS - 1:
@@ -139,7 +152,7 @@ def _fault(lines: Ints, line: int, words: int, range_end: int, form_column: int)
     return LONG_SENTENCE if words == MAX_SENTENCE_WORDS else SOUND
 
 
-@kernel
+@helper
 def _sentence_end(lines: Ints, line: int) -> int:
     """The line after the last of the sentence that starts here, or 0 if only comments are left.
 

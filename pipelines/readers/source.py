@@ -1,9 +1,12 @@
 """A file as UTF-8, cut into parts where its format allows."""
 
 import codecs
+from array import array
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import IO, TYPE_CHECKING, Protocol
+
+import pyarrow as pa
 
 from morph.errors import MorphError
 from morph.pipelines.readers.batch import WordBatch
@@ -32,6 +35,18 @@ class StreamReader(Protocol):
         self, content: Iterable[bytes], offset: int, tokenizer: "Tokenizer"
     ) -> Iterator[WordBatch]:
         """The sentences between two cuts, the first of which is at `offset`."""
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Arrow tells this sooner than Python's decoder, but not where the fault is."""
+    offsets = pa.py_buffer(array("i", [0, len(data)]))
+    try:
+        pa.Array.from_buffers(pa.string(), 1, [None, offsets, pa.py_buffer(data)]).validate(
+            full=True
+        )
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 class Source:
@@ -125,7 +140,8 @@ class Source:
         try:
             for piece in content:
                 offset += len(piece)
-                decoder.decode(piece)
+                if decoder.getstate()[0] or not _is_utf8(piece):
+                    decoder.decode(piece)
                 yield piece
             decoder.decode(b"", True)
         except UnicodeDecodeError as error:
