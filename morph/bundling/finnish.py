@@ -1,13 +1,19 @@
 """The recipe of the Finnish model: OMorFi's vocabulary, with frequencies from wordfreq."""
 
+from collections.abc import Sequence
+
 from morph.bundling import finnish_affixes as affixes
+from morph.bundling.finnish_compounds import with_parts, with_pieces
+from morph.bundling.finnish_derivation import with_derivations
 from morph.bundling.finnish_frequency import estimate
 from morph.bundling.finnish_revision import revise
+from morph.bundling.finnish_spoken import spoken_lexemes
 from morph.bundling.finnish_tags import universal
-from morph.bundling.finnish_transducer import Transducer
+from morph.bundling.finnish_transducer import Transducer, load
 from morph.bundling.finnish_treebank import treebank
-from morph.bundling.finnish_vocabulary import Vocabulary
+from morph.bundling.finnish_vocabulary import Vocabulary, core_words
 from morph.language import Language
+from morph.patterns import Lexeme
 
 __all__ = ["CARD", "language", "treebank"]
 
@@ -38,17 +44,26 @@ def language() -> Language:
     from wordfreq import get_frequency_dict
 
     counts = {form: share * 1e9 for form, share in get_frequency_dict("fi", "large").items()}
-    lexemes = revise(Vocabulary(Transducer.of_omorfi(), counts).lexemes())
-    patterns = {id(lexeme.pattern): lexeme.pattern for lexeme in lexemes}
-    tags = sorted({tag for pattern in patterns.values() for _, _, tag in pattern})
-    tails = affixes.tails(tags)
+    teacher, core = (Transducer(load(name).to_att_code()) for name in ("describe", "analyse"))
+    lexemes = revise(Vocabulary(teacher, counts).lexemes(), core_words(core))
+    lexemes = with_derivations(with_pieces(lexemes))
+    tags = _tags_of(lexemes)
+    lexemes = estimate(lexemes, affixes.tails(tags), counts)
+    lexemes = with_parts(lexemes, affixes.modifier_tags(tags))
+    lexemes += list(spoken_lexemes(lexemes))
+    tags = _tags_of(lexemes)
     return Language(
-        lexemes=estimate(lexemes, tails, counts),
+        lexemes=lexemes,
         universal=universal,
-        tails=tails,
+        tails=affixes.tails(tags),
         shapes=affixes.shapes(),
         modifier_tags=affixes.modifier_tags(tags),
         head_tags=affixes.head_tags(tags),
         bound_tags=frozenset(tag for tag in tags if "BOUND" in tag),
         name_tags=affixes.name_tags(tags),
     )
+
+
+def _tags_of(lexemes: Sequence[Lexeme]) -> list[str]:
+    patterns = {id(lexeme.pattern): lexeme.pattern for lexeme in lexemes}
+    return sorted({tag for pattern in patterns.values() for _, _, tag in pattern})

@@ -1,4 +1,4 @@
-"""What the engine adds to Finnish words: clitics, the endings of numbers and acronyms, compounds."""
+"""What the engine adds to words: clitics, the endings of numbers and acronyms, compounds."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,12 +10,12 @@ from morph.patterns import Pattern
 
 FRONT = str.maketrans("aou", "äöy")
 # Patterns for the tags that a clitic follows. The rarer it is, the fewer: each pair is a tag.
-ANY = r"UPOS=(NOUN|PROPN|ADJ|VERB|AUX|PRON|NUM|ADV|ADP|SCONJ)(?!.*(ARCHAIC|ELIDED|BOUND))"
+ANY = r"UPOS=(NOUN|PROPN|ADJ|VERB|AUX|PRON|NUM|ADV|ADP|SCONJ)(?!.*(ARCHAIC|ELIDED|BOUND|ABBR.*NOM))"
 PLAIN = ANY + r"(?!.*(NONSTANDARD|(PCP|CMP=CMP|CMP=SUP).*POSS))"
 FINITE_OR_SHORT = (
     r"UPOS=(PRON|ADV|SCONJ|(VERB|AUX)(?!.*(PCP|INF)))(?!.*(ARCHAIC|ELIDED|BOUND|POSS))"
 )
-QUESTION_OR_ORDER = r"(?!.*ARCHAIC).*(PRONTYPE=INT|MOOD=IMPV|UPOS=ADV$|UPOS=SCONJ$)"
+QUESTION_OR_ORDER = r"(?!.*ARCHAIC).*(PRONTYPE=INT|MOOD=IMPV.PERS=PL2|UPOS=SCONJ$)"
 CLITICS = (  # text after back vowels, CLIT, STYLE, hosts
     ("kin", "KIN", "", ANY + "(?!.*SUBCAT=NEG)"),
     ("kaan", "KAAN", "", PLAIN),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from morph.bundling.finnish_patterns import per_pattern
+from morph.bundling.finnish_patterns import per_pattern, word_class
 from morph.bundling.finnish_tags import fields_of, retag
 from morph.language import Tail
 from morph.patterns import Lexeme, Pattern
@@ -16,9 +16,20 @@ UNSEEN = 1.0  # in a billion words; the list stops at 10
 # Rough starting odds against a tag's fields. Without them the rounds can settle on "hyvin" as
 # the instructive of hyvä.
 RARITY = {
-    **{"STYLE=ARCHAIC": 0.002, "STYLE=NONSTANDARD": 0.05, "MOOD=POTN": 0.02, "MOOD=IMPV": 0.1},
-    **{"CASE=INS": 0.02, "CASE=ABE": 0.02, "CASE=COM": 0.01, "NUM=PL": 0.3, "PERS=SG0": 0.1},
-    **{"CMP=CMP": 0.1, "CMP=SUP": 0.1, "POSS=": 0.03, "CLIT=": 0.02, "PCP=NEG": 0.05},
+    "STYLE=ARCHAIC": 0.002,
+    "STYLE=NONSTANDARD": 0.05,
+    "MOOD=POTN": 0.02,
+    "MOOD=IMPV": 0.1,
+    "CASE=INS": 0.02,
+    "CASE=ABE": 0.02,
+    "CASE=COM": 0.01,
+    "NUM=PL": 0.3,
+    "PERS=SG0": 0.1,
+    "CMP=CMP": 0.1,
+    "CMP=SUP": 0.1,
+    "POSS=": 0.03,
+    "CLIT=": 0.02,
+    "PCP=NEG": 0.05,
 }
 
 
@@ -71,22 +82,28 @@ def estimate(
     ]
     form_ids, lexeme_ids, tag_ids = np.array(rows).T
     tokens = np.array(list(counts.values()))[form_ids]
-    priors = np.array([lexeme.frequency for lexeme in lexemes])
+    priors = np.array([lexeme.frequency for lexeme in lexemes])[lexeme_ids]
+    # The lexemes of an irregular word (olla, on, lienee) each get the whole word's frequency.
+    numbers: dict[tuple[str, str], int] = {}
+    words = [
+        numbers.setdefault((lexeme.lemma, word_class(lexeme)), len(numbers)) for lexeme in lexemes
+    ]
+    word_ids = np.array(words)[lexeme_ids]
     classes = np.unique([fields_of(tag)["UPOS"] for tag in tag_numbers], return_inverse=True)[1]
     rarity = np.array([_rarity(tag) for tag in tag_numbers])
 
-    frequencies = np.ones(len(lexemes))
+    frequencies = np.ones(len(numbers))
     tag_shares = rarity
     for _ in range(ROUNDS):
-        weights = (priors * (frequencies + UNSEEN) ** TEMPERING)[lexeme_ids] * tag_shares[tag_ids]
+        weights = priors * ((frequencies + UNSEEN)[word_ids] * tag_shares[tag_ids]) ** TEMPERING
         shares = weights / np.bincount(form_ids, weights)[form_ids]
-        frequencies = np.bincount(lexeme_ids, shares * tokens, len(lexemes))
+        frequencies = np.bincount(word_ids, shares * tokens, len(numbers))
         # Damped counts keep a few very common words from deciding for their whole class.
         tag_counts = np.bincount(tag_ids, shares * np.sqrt(tokens)) + rarity
         tag_shares = tag_counts / np.bincount(classes, tag_counts)[classes]
     return [
         lexeme._replace(frequency=frequency)
-        for lexeme, frequency in zip(lexemes, frequencies.tolist(), strict=True)
+        for lexeme, frequency in zip(lexemes, frequencies[words].tolist(), strict=True)
     ]
 
 

@@ -1,8 +1,14 @@
 """Closed classes, where UD Finnish-TDT and OMorFi divide or lemmatise words differently."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from morph.bundling.finnish_tags import tag_of
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
 
 # The teacher's pronouns that we keep, by type. It calls most of them quantifiers.
 PRONOUN_TYPES = {
@@ -16,7 +22,7 @@ PRONOUN_TYPES = {
         muutama sama usea yksi""",
 }
 REFLEXIVES = ("itse", "ite", "itte")
-PRONOUNS_LISTED_AS_ADJECTIVES = ("ainoa",)
+ADJECTIVAL_PRONOUNS = ("ainoa",)  # the teacher has only the adjective
 # Plural and spoken pronouns have the lemma of the written singular.
 PRONOUN_LEMMAS = {
     variant: lemma
@@ -33,11 +39,29 @@ PRONOUN_LEMMAS = {
     }.items()
     for variant in variants.split()
 }
-SUPPLETIVE = {"parempi": "hyvä", "paras": "hyvä"}
+SUPPLETIVE = {"parempi": ("hyvä", "CMP"), "paras": ("hyvä", "SUP"), "parhain": ("hyvä", "SUP")}
+# Nouns that have a singular, but whose plural is a word of its own with a plural lemma.
+PLURAL_NOUNS = _words(
+    """vaali markkina kasvo housu silmälasi aurinkolasi talkoo aivo olympialainen hautajainen
+    avajainen tikas kärry bile farkku sortsi shortsi opinto ulkomaa"""
+)
+# The teacher lists most forms of pronouns and conjunctions as adverbs too. These really are,
+# the last three in fixed phrases: muun muassa, ennen kaikkea, sitä paitsi.
+PRONOMINAL_ADVERBS = _words(
+    """niin näin noin miksi siksi minne jonne tuolla tuolta samalla samoin toisin toiseksi yhdessä
+    yhtä yksin usein itse kaikkein vaan vaikka koska kuten sitten eli mitä jotenkin jonnekin
+    muuten minnekään mitenkään ainoastaan monin yhteen kuin ikäänkuin niinkuin muun kaikkea
+    sitä"""
+)
+PREPOSITIONS = _words(
+    """ennen ilman kohti kohden keskellä keskelle keskeltä lähellä lähelle läheltä yli alle läpi
+    ympäri pitkin vasten paitsi vastoin vailla vaille halki kautta päin sitten kesken ohi poikki
+    liki kera"""
+)
 # Verbs that often have a generic subject, which TDT marks Person=0: "siellä voi uida".
-IMPERSONAL_VERBS = frozenset(
-    """olla ei voida pitää täytyä tarvita saattaa joutua saada tulla kannattaa päästä tuntua pystyä
-    sopia kuulua onnistua ehtiä nähdä huomata löytää haluta""".split()
+IMPERSONAL_VERBS = _words(
+    """olla ei voida pitää täytyä tarvita saattaa joutua saada tulla kannattaa päästä tuntua
+    pystyä sopia kuulua onnistua ehtiä nähdä huomata löytää haluta"""
 )
 # What comes before the negative verb in ettei, miksemme and jollet.
 ELIDED = {
@@ -66,6 +90,18 @@ WORDS = {
         esim>esim. jne>jne. ym>ym. yms>yms. tms>tms. mm>mm.""",
     "UPOS=VERB|ABBR=YES|VOICE=ACT|PCP=NUT|NUM=SG|CASE=NOM": "s. k. synt.",
     "UPOS=VERB|ABBR=YES|VOICE=ACT|MOOD=IMPV|PERS=SG2": "ks. kts. vrt. huom.",
+    "UPOS=ADV": """yllättävän erityisen hirveän kauhean valtavan älyttömän äärimmäisen todella
+        uskomattoman mielettömän tavattoman harvinaisen huomattavan suhteellisen riittävän
+        mahdollisimman tarpeeksi poikkeuksellisen""",
+    "UPOS=ADV|CLIT=S": """kuinkas>kuinka mitenkäs>miten miksis>miksi milloinkas>milloin
+        koskas>koska minnes>minne entäs>entä""",
+    "UPOS=INTJ": "niin kuule kato no joo juu siis",
+    "UPOS=VERB|VOICE=ACT|INF=MA|NUM=SG|CASE=INE": "tulossa>tulla menossa>mennä",
+    "UPOS=NUM|NUMTYPE=CARD|NUM=SG|CASE=NOM|STYLE=NONSTANDARD": """yks>yksi kaks>kaksi viis>viisi
+        kuus>kuusi seittemän>seitsemän kaheksan>kahdeksan yheksän>yhdeksän
+        kakskyt>kaksikymmentä kolkyt>kolmekymmentä nelkyt>neljäkymmentä viiskyt>viisikymmentä
+        kuuskyt>kuusikymmentä seiskyt>seitsemänkymmentä ykstoista>yksitoista
+        kakstoista>kaksitoista viistoista>viisitoista kuustoista>kuusitoista""",
     "UPOS=ADV|CMP=CMP": "paremmin>hyvin useammin>usein",
     "UPOS=ADV|CMP=SUP": "parhaiten>hyvin parhaimmin>hyvin useimmin>usein",
     "UPOS=ADV|STYLE=NONSTANDARD": """sit>sitten sitte>sitten ni>niin nii>niin vaa>vaan kyl>kyllä
@@ -93,6 +129,22 @@ SPOKEN_PRONOUNS = (
     ("joku", "IND", "", "SG", "- jonku - - - - -"),
     ("moni", "IND", "", "SG", "- - montaa - - - -"),
 )
+# Contracted verbs: their present forms in the order of SPOKEN_PERSONS, the last after ei.
+SPOKEN_PERSONS = ("SG1", "SG2", "SG3", "PL2", "")
+SPOKEN_VERBS = (
+    ("olla", "VERB AUX", "- - o - o"),
+    ("mennä", "VERB", "meen meet - meette mee"),
+    ("tulla", "VERB", "tuun tuut - tuutte tuu"),
+    ("panna", "VERB", "paan paat - paatte paa"),
+    ("tietää", "VERB", "tiiän tiiät - tiiätte tiiä"),
+    ("katsoa", "VERB", "katon katot kattoo katotte kato"),
+    ("haluta", "VERB", "haluun haluut haluu haluutte haluu"),
+    ("tarvita", "VERB AUX", "tarviin tarviit tarvii tarviitte tarvii"),
+    ("tarvita", "VERB AUX", "tarvin tarvit - tarvitte tarvi"),
+    ("tarvita", "VERB AUX", "tartten tarttet tarttee - tartte"),
+    ("viitsiä", "VERB", "viitin viitit viittii - viitti"),
+    ("lähteä", "VERB", "lähen lähet - lähette lähe"),
+)
 
 
 def pronoun_types(lemma: str) -> list[str]:
@@ -112,3 +164,11 @@ def closed_class_readings() -> Iterator[tuple[str, str, str]]:
         for case, form in zip(SPOKEN_CASES, forms.split(), strict=True):
             if form != "-":
                 yield form, lemma, tag_of(fields | {"CASE": case, "STYLE": "NONSTANDARD"})
+    for lemma, classes, forms in SPOKEN_VERBS:
+        for upos, (person, form) in product(
+            classes.split(), zip(SPOKEN_PERSONS, forms.split(), strict=True)
+        ):
+            fields = {"UPOS": upos, "MOOD": "INDV", "TENSE": "PRESENT", "STYLE": "NONSTANDARD"}
+            fields |= {"VOICE": "ACT", "PERS": person} if person else {"NEG": "CON"}
+            if form != "-":
+                yield form, lemma, tag_of(fields)

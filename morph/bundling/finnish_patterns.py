@@ -62,6 +62,11 @@ def forms_with(lexeme: Lexeme, *fields: str) -> list[str]:
     return [lexeme.stem + suffix for suffix in suffixes_with(lexeme.pattern, *fields)]
 
 
+def is_bound(lexeme: Lexeme) -> bool:
+    """Whether the word only ever starts a compound: epä-, esi-."""
+    return len(lexeme.pattern) == 1 and "BOUND" in lexeme.pattern[0].tag
+
+
 def word_class(lexeme: Lexeme) -> str:
     return upos_of(lexeme.pattern[0].tag)
 
@@ -84,5 +89,5 @@ def lexemes_of(lemma: str, stem: str, pattern: Pattern, prior: float = 1.0) -> l
     if len(longest) < min(SHORTEST_STEM, len(lemma)):
         readings = ((stem + suffix, tag) for _, suffix, tag in pattern)
         return [lexeme._replace(frequency=prior) for lexeme in _induce(lemma, readings)]
-    length = max(shared_length(longest, lemma), len(stem), SHORTEST_STEM)
+    length = max(shared_length(longest, lemma), len(stem), len(longest[:SHORTEST_STEM]))
     return [Lexeme(lemma, longest[:length], _without_start(pattern, length - len(stem)), prior)]

@@ -1,37 +1,77 @@
-"""Corrections that need the whole vocabulary in view."""
+"""Corrections that need the whole vocabulary in view: what to drop, to doubt and to add."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Container, Iterator, Sequence
+from itertools import product
 
 from morph.bundling import finnish_grammar as grammar
 from morph.bundling.finnish_frequency import Index
 from morph.bundling.finnish_patterns import (
     forms_with,
+    is_bound,
     lexemes_of,
     pattern_of,
+    per_pattern,
     retagged,
     word_class,
 )
-from morph.patterns import Lexeme
+from morph.patterns import Lexeme, Pattern
 
-CLOSED_CLASS_PRIOR = 1.5
-TWIN_PRIOR = 0.8
-OBLIQUE_CASES = tuple(f"CASE={case}" for case in ("INE", "ELA", "ADE", "ABL", "ALL", "TRA"))
+CLOSED_CLASS_PRIOR = 1.3
+TWIN_PRIOR = 0.7
+PLURAL_PRIOR = 1.3
+# Factors of a prior.
+OUTSIDE_CORE = 0.75
+OUTDONE = 0.65
+# For each class, the readings of a lemma that are likelier than the word itself.
+STRONGER_RIVALS = {
+    "PROPN": "UPOS=(?!NOUN|ADJ)",  # frequencies come in lower case: On, Ole
+    "NOUN": "UPOS=ADJ|PCP",  # iso, kiinnostunut
+    "ADJ": "PCP=(?!NEG)|UPOS=PRON",  # tehty, muu
+    "ADV": "UPOS=(?!ADV|ADP|INTJ)",  # vuoden, kuuluu
+    "ADP": "UPOS=(?!ADV|ADP|INTJ)",
+    "INTJ": "UPOS",  # että, aivan
+}
+NEGATIVE_VERB = re.compile(
+    f"({'|'.join(grammar.ELIDED)})?(en|et|ei|emme|ette|eivät|älä)(kä|kö|pä|hän|s)*"
+)
+LOCAL_ENDINGS = ("ssa", "ssä", "lla", "llä", "lle")
+UNITS = ["yksi", "kaksi", "kolme", "neljä", "viisi", "kuusi", "seitsemän", "kahdeksan", "yhdeksän"]
+ORDINAL_UNITS = [
+    "yhdes",
+    "kahdes",
+    "kolmas",
+    "neljäs",
+    "viides",
+    "kuudes",
+    "seitsemäs",
+    "kahdeksas",
+    "yhdeksäs",
+]
 
 
-def revise(lexemes: Sequence[Lexeme]) -> list[Lexeme]:
-    lexemes = merged(lexemes)
-    index = Index(lexemes)
-    written = [*_closed_classes(), *_compared_adverbs(lexemes)]
-    replaced = {
-        (form, word_class(lexeme)) for lexeme in written for form, tag in lexeme.forms()
-    } | {(lexeme.lemma, "NOUN") for lexeme in written if lexeme.lemma.endswith(".")}
-    kept = [
-        lexeme
-        for lexeme in lexemes
-        if (lexeme.lemma, word_class(lexeme)) not in replaced
-        and not _is_inflected_form(lexeme, lexemes, index)
-    ]
-    return merged([*kept, *written, *_twins(kept)])
+def revise(lexemes: Sequence[Lexeme], core: Container[tuple[str, str]]) -> list[Lexeme]:
+    written = list(_closed_classes())
+    replaced = {(lexeme.stem, word_class(lexeme)) for lexeme in written}
+    replaced |= {(lexeme.lemma, "NOUN") for lexeme in written if lexeme.lemma.endswith(".")}
+    listed = merged([word for word in lexemes if (word.lemma, word_class(word)) not in replaced])
+    everything = [*listed, *written]
+    index = Index(everything)
+    kept = []
+    for lexeme in listed:
+        # The readings that other common words give to this word's lemma.
+        rivals = [
+            tag
+            for number, tag in index.whole(lexeme.lemma.lower())
+            if (rival := everything[number]).lemma.islower()
+            and (rival.lemma, word_class(rival)) != (lexeme.lemma, word_class(lexeme))
+        ]
+        in_core = (lexeme.lemma, word_class(lexeme)) in core
+        if not is_junk(lexeme, rivals, in_core):
+            doubt = _doubt(word_class(lexeme), rivals, in_core)
+            kept.append(lexeme._replace(frequency=lexeme.frequency * doubt))
+    added = (*_compared_adverbs(kept), *_twins(kept), *_plural_nouns(kept), *_numerals(kept))
+    return merged([*kept, *written, *added])
 
 
 def merged(lexemes: Sequence[Lexeme]) -> list[Lexeme]:
@@ -52,13 +92,43 @@ def merged(lexemes: Sequence[Lexeme]) -> list[Lexeme]:
     return list(words.values())
 
 
-def _uninflected(form: str, lemma: str, tag: str, prior: float) -> list[Lexeme]:
-    return [Lexeme(lemma, form, pattern_of([("", tag)]), prior)]
+def is_junk(lexeme: Lexeme, rivals: Sequence[str], in_core: bool) -> bool:
+    """Whether the teacher lists as a word what is only a form of another: talossa, isompi, sen."""
+    upos, lemma = word_class(lexeme), lexeme.lemma
+
+    def is_also(pattern: str) -> bool:
+        return any(re.search(pattern, tag) for tag in rivals)
+
+    if is_bound(lexeme):
+        return is_also(r"^(?!.*ABBR).*(BOUND=YES|SG\|CASE=NOM|CASE=GEN)$")
+    if upos == "ADV" and lemma not in grammar.PRONOMINAL_ADVERBS:
+        function_word = is_also("UPOS=(PRON|.CONJ|AUX)(?!.*(STYLE|POSS|CASE=INS))")
+        return function_word or bool(NEGATIVE_VERB.fullmatch(lemma))
+    if upos in ("VERB", "AUX"):  # ettei is että and a tail; eikä is ei and a clitic
+        return lemma != "ei" and bool(NEGATIVE_VERB.fullmatch(lemma))
+    if upos == "ADJ":
+        return is_also(r"CMP=CMP\|NUM=SG\|CASE=NOM$")
+    if upos == "NOUN" and lemma.islower():
+        if not in_core and len(lemma) > 6 and lemma.endswith(LOCAL_ENDINGS):
+            return is_also("CASE=(INE|ADE|ALL)$")
+        return is_also(r"(UPOS=PRON|NUMTYPE=ORD).*SG\|CASE=NOM$")
+    return False
+
+
+def _doubt(upos: str, rivals: Sequence[str], in_core: bool) -> float:
+    if upos not in STRONGER_RIVALS:
+        return 1.0
+    outdone = any(
+        re.search(STRONGER_RIVALS[upos], tag) and not re.search("STYLE|CASE=INS|BOUND", tag)
+        for tag in rivals
+    )
+    return (1.0 if in_core or upos == "PROPN" else OUTSIDE_CORE) * (OUTDONE if outdone else 1.0)
 
 
 def _closed_classes() -> Iterator[Lexeme]:
     for form, lemma, tag in grammar.closed_class_readings():
-        yield from _uninflected(form, lemma, tag, CLOSED_CLASS_PRIOR)
+        prior = TWIN_PRIOR if "INTJ" in tag else CLOSED_CLASS_PRIOR
+        yield Lexeme(lemma, form, pattern_of([("", tag)]), prior)
 
 
 def _compared_adverbs(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
@@ -67,44 +137,61 @@ def _compared_adverbs(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
     for adjective in lexemes:
         if word_class(adjective) != "ADJ":
             continue
-        for genitive in forms_with(adjective, "CMP=POS", "NUM=SG", "CASE=GEN"):
-            for lemma in {genitive[:-1] + "sti"} & adverbs:
-                forms = [
-                    (form, f"UPOS=ADV|CMP={degree}")
-                    for degree in ("CMP", "SUP")
-                    for form in forms_with(adjective, f"CMP={degree}", "CASE=INS")
-                ]
-                start = len(adjective.stem)
-                endings = pattern_of((form[start:], tag) for form, tag in forms)
-                yield from lexemes_of(lemma, adjective.stem, endings)
+        genitives = forms_with(adjective, "CMP=POS", "NUM=SG", "CASE=GEN")
+        for lemma in sorted({genitive[:-1] + "sti" for genitive in genitives} & adverbs):
+            yield from lexemes_of(lemma, adjective.stem, _adverb_degrees(adjective.pattern))
 
 
-def _is_inflected_form(lexeme: Lexeme, lexemes: Sequence[Lexeme], index: Index) -> bool:
-    """Whether the teacher lists as a word what is only a form: talossa, isompi, ihmis-."""
-    upos, lemma = word_class(lexeme), lexeme.lemma
-    if all("BOUND" in tag for _, _, tag in lexeme.pattern[:2]) and len(lexeme.pattern) == 1:
-        signs: tuple[str, ...] = ("BOUND", "NUM=SG|CASE=NOM", "CASE=GEN")
-    elif upos in ("ADJ", "NOUN") and lemma.endswith(("mpi", "in")):
-        signs = ("CMP=CMP|NUM=SG|CASE=NOM", "CMP=SUP|NUM=SG|CASE=NOM")[: 2 if upos == "ADJ" else 1]
-    elif upos == "NOUN" and len(lemma) > 6 and lemma.endswith(("ssa", "ssä", "lle", "ltä", "llä")):
-        signs = OBLIQUE_CASES
-    else:
-        return False
-    return any(
-        tag.endswith(signs + ("BOUND=YES",) * ("BOUND" in signs))
-        and len(lexemes[number].pattern) > 1
-        and lexemes[number].lemma.islower()
-        and lexemes[number] is not lexeme
-        and ("BOUND" in signs or lexemes[number].lemma != lemma)
-        for number, tag in index.whole(lemma)
+@per_pattern
+def _adverb_degrees(adjective: Pattern) -> Pattern:
+    return pattern_of(
+        (suffix, f"UPOS=ADV|CMP={degree}")
+        for _, suffix, tag in adjective
+        for degree in ("CMP", "SUP")
+        if tag.endswith(f"CMP={degree}|NUM=PL|CASE=INS")
     )
 
 
 def _twins(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
-    """Words that TDT puts in either of two classes, by their use, and the teacher in one."""
-    known = {(lexeme.lemma, word_class(lexeme)) for lexeme in lexemes}
+    """TDT calls an adposition without a complement an adverb, and marks the side that it is on."""
     for lexeme in lexemes:
-        upos = word_class(lexeme)
-        if upos == "ADP" and (lexeme.lemma, "ADV") not in known:
-            pattern = retagged(lexeme.pattern, ("UPOS", "ADV"), ("ADPTYPE", ""))
-            yield lexeme._replace(pattern=pattern, frequency=TWIN_PRIOR)
+        if word_class(lexeme) == "ADP":
+            adverb = retagged(lexeme.pattern, ("UPOS", "ADV"), ("ADPTYPE", ""))
+            yield lexeme._replace(pattern=adverb, frequency=lexeme.frequency * TWIN_PRIOR)
+    for word in sorted(grammar.PREPOSITIONS):
+        yield Lexeme(word, word, pattern_of([("", "UPOS=ADP|ADPTYPE=PREP")]), 1.0)
+
+
+def _plural_nouns(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
+    for noun in lexemes:
+        if noun.lemma in grammar.PLURAL_NOUNS and word_class(noun) == "NOUN":
+            plural = pattern_of((end, tag) for _, end, tag in noun.pattern if "NUM=SG" not in tag)
+            for lemma in forms_with(noun, "NUM=PL", "CASE=NOM"):
+                yield from lexemes_of(lemma, noun.stem, plural, PLURAL_PRIOR)
+
+
+def _numerals(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
+    """Numerals whose parts agree: kahdenkymmenenviiden, sadanviidenkymmenen."""
+    tens = [unit + "kymmentä" for unit in UNITS[1:]]
+    hundreds = ["sata", *(unit + "sataa" for unit in UNITS[1:])]
+    tenths = [unit + "kymmenes" for unit in ORDINAL_UNITS[1:]]
+    pairs = [
+        *product(tens, UNITS),
+        *product(hundreds, tens),
+        *product(tenths, [*ORDINAL_UNITS, "ensimmäinen", "toinen"]),
+    ]
+    forms: dict[str, set[tuple[str, str]]] = {word: set() for pair in pairs for word in pair}
+    for lexeme in lexemes:
+        if lexeme.lemma in forms:
+            forms[lexeme.lemma] |= {
+                (form, tag)
+                for form, tag in lexeme.forms()
+                if "NUMTYPE" in tag and "NUM=SG" in tag and "POSS" not in tag and "STYLE" not in tag
+            }
+    for first, last in pairs:
+        agreeing = pattern_of(
+            (start + end, tag)
+            for (start, tag), (end, other) in product(forms[first], forms[last])
+            if tag == other
+        )
+        yield from lexemes_of(first + last, "", agreeing)

@@ -59,6 +59,7 @@ FEATURES = {
 }
 LISTS = {"DRV": "Derivation", "CLIT": "Clitic"}  # several values are joined by +
 STYLES = {"ARCHAIC": "ARCHAIC", "DIALECTAL": "NONSTANDARD", "NONSTANDARD": "NONSTANDARD"}
+VERBS = ("VERB", "AUX")
 KEPT_SUBCATEGORIES = ("NEG", "REFLEXIVE")
 
 
@@ -102,7 +103,7 @@ def convert(labels: str) -> str | None:
     fields = dict(pairs)
     degrees = [value for key, value in pairs if key == "CMP" and value != "POS"]
     derivation = fields.pop("DRV", "")
-    if len(degrees) > 1 or (derivation and "PCP" in fields):
+    if len(degrees) > 1 or (degrees and fields["UPOS"] in VERBS):
         return None  # parempi compared again; a compared participle is an adjective
     if degrees:
         fields["CMP"] = degrees[0]
@@ -114,7 +115,7 @@ def convert(labels: str) -> str | None:
     if "BOUNDARY" in fields:
         usable = "CASE" not in fields and "PCP" not in fields and not degrees
         return tag_of({"UPOS": fields["UPOS"], "BOUND": "YES"}) if usable else None
-    if fields["UPOS"] in ("VERB", "AUX"):
+    if fields["UPOS"] in VERBS:
         return _verb(fields, derivation)
     _settle_nominal(fields)
     return tag_of(fields)
@@ -127,7 +128,9 @@ def _verb(fields: Fields, derivation: str) -> str | None:
     if "NEG" in fields and fields.get("TENSE") == "PAST":
         return None  # "en tehnyt" has the participle
     fields["CMP"] = ""
-    if derivation == "MAISILLA":
+    if derivation == "NUT":  # as the teacher has it for olla alone
+        fields |= {"VOICE": "ACT", "PCP": derivation}
+    elif derivation == "MAISILLA":
         fields["INF"] = derivation
     if fields.get("PCP") in ("AGENT", "NEG"):
         fields["VOICE"] = "ACT"
@@ -135,6 +138,8 @@ def _verb(fields: Fields, derivation: str) -> str | None:
         fields["NUM"] = "SG" if fields["VOICE"] == "ACT" else ""
     if fields.get("CASE") == "LAT":
         fields["CASE"] = ""
+    if fields.get("PERS") == "SG0":
+        return None  # the teacher has it for every verb, but only in some tenses
     if fields.get("PERS") == "PE4":
         fields["PERS"] = ""
     if "NEG" in fields and fields.get("VOICE") == "ACT":
@@ -151,7 +156,7 @@ def _settle_nominal(fields: Fields) -> None:
         fields["NUMTYPE"] = ""
     if fields["UPOS"] != "PRON":
         fields["PRONTYPE"] = ""
-    if fields["UPOS"] not in ("ADJ", "ADV"):
-        fields["CMP"] = ""
+    if fields["UPOS"] != "ADJ":
+        fields["CMP"] = ""  # TDT gives no degree to an adverb that is its own lemma
     if fields["UPOS"] == "ADP":
         fields.setdefault("ADPTYPE", "POST")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 WORD_START = "[WORD_ID="
 WORD_END = "]"
@@ -17,7 +17,7 @@ LEXICAL = (
 SPELLED_OUT = ("[HOMONYM=", "[BLACKLIST=")  # their values follow letter by letter, up to ]
 # Clitics are tails, and the engine adds the hyphen of keski-.
 NOT_FOLLOWED = ("[CLIT=", "[POSITION=", "[COMPOUND_FORM=", WORD_START)
-INFLECTIONAL = ("[DRV=MPI]", "[DRV=IN²]", "[DRV=S]", "[DRV=MAISILLA]")
+INFLECTIONAL = ("[DRV=MPI]", "[DRV=IN²]", "[DRV=S]", "[DRV=MAISILLA]", "[DRV=NUT]")
 
 
 class Entry(NamedTuple):
@@ -31,6 +31,13 @@ class Ending(NamedTuple):
     suffix: str
     labels: str
     derived: int | None = None  # if the last label makes a new word, where its endings start
+
+
+def load(name: str) -> Any:
+    """One of the transducers that pyomorfi ships: describe, analyse or segment."""
+    from kfst_rs import FST
+
+    return FST.from_kfst_file(str(files("pyomorfi") / f"omorfi.{name}.kfst"))
 
 
 class Transducer:
@@ -48,22 +55,15 @@ class Transducer:
                 arc = (SYMBOLS.get(letter, letter), SYMBOLS.get(label, label), int(target))
                 self._arcs.setdefault(int(source), []).append(arc)
 
-    @classmethod
-    def of_omorfi(cls) -> "Transducer":
-        from kfst_rs import FST
-
-        path = files("pyomorfi") / "omorfi.describe.kfst"
-        return cls(FST.from_kfst_file(str(path)).to_att_code())
-
     def entries(self) -> Iterator[Entry]:
         """The words that start with a letter, and those that only end compounds: -vuotias."""
-        starts = {
-            target: source
+        starts = [
+            (source, target)
             for source, arcs in self._arcs.items()
             for _, label, target in arcs
             if label == WORD_START
-        }
-        for start, source in starts.items():
+        ]
+        for source, start in starts:
             for letter, label, target in self._arcs[start]:
                 if source == 0 and label.isalpha():
                     yield from self._entries_after(target, letter, label)

@@ -17,26 +17,27 @@ from morph.bundling.finnish_patterns import (
     suffixes_with,
     word_class,
 )
-from morph.bundling.finnish_spoken import with_spoken_forms
 from morph.bundling.finnish_tags import convert, retag
 from morph.bundling.finnish_transducer import Entry, Transducer
 from morph.patterns import Lexeme, Pattern
 
 # Shapes and the closed-class tables cover these; FGK marks fragments such as "tule" as a noun.
 UNWANTED = re.compile("ROMAN|FGK|FOREIGN|UPOS=(PUNCT|SYM|X|DET|.CONJ)")
+UNUSED_PRONOUN_FORMS = re.compile("CASE=ABE|PRS.*CASE=INS")  # mutta from mä, tein from te
 # The first label that matches sets an entry's prior.
 PRIORS = {
     "SUBCAT=SUFFIX": 0.6,
-    "SEM=COUNTRY": 1.1,
-    "PROPER=FIRST": 0.8,
-    "UPOS=PROPN": 0.55,
+    "PROPN.*SEM=COUNTRY": 1.4,
+    "PROPER=FIRST": 0.7,
+    "UPOS=PROPN": 0.5,
     "ABBR=": 0.6,
     "UPOS=INTJ": 0.7,
     "UPOS=PRON": 1.5,
     "UPOS=AUX": 1.2,
-    "UPOS=AD[VP]": 1.2,
 }
 DERIVED_PRIOR = 0.7
+ABBREVIATION = "UPOS=NOUN|ABBR=YES|NUM=SG|CASE=NOM"
+CARDINALS = ("kymmenen", "yks", "kaks", "viis", "kuus")  # they only look like ordinals
 # Every base has these derivatives, so each is a lexeme.
 REGULAR_DERIVATIONS = {"MINEN": "NOUN", "JA": "NOUN", "STI": "ADV"}
 # The teacher overgenerates these, so they are lexemes only if their lemma occurs in text.
@@ -75,37 +76,25 @@ class Vocabulary:
             for ending in self._transducer.endings(state)
             if ending.derived is None and (tag := convert(head + ending.labels))
         }
+        if "NOUN" in head and all("STYLE" in tag for _, tag in endings if "BOUND" not in tag):
+            # The teacher marks all of äiti as dialect, for the sake of a few forms.
+            endings = {(suffix, tag.removesuffix("|STYLE=NONSTANDARD")) for suffix, tag in endings}
         words = {suffix for suffix, tag in endings if "BOUND" not in tag}
-        return with_spoken_forms(
-            pattern_of(
-                (suffix, tag)
-                for suffix, tag in endings
-                if "BOUND" not in tag or not (suffix in words or suffix.endswith("-"))
-            )
+        return pattern_of(
+            (suffix, tag)
+            for suffix, tag in endings
+            if "BOUND" not in tag or not (suffix in words or suffix.endswith(("-", ":")))
         )
 
     def _listed(self, entry: Entry) -> Iterator[Lexeme]:
         head, prior = _read_labels(entry.labels)
         pattern = self._pattern(head, entry.state)
-        lemma = grammar.SUPPLETIVE.get(entry.lemma, entry.lemma) if "ADJ" in head else entry.lemma
-        if not pattern:
-            return
-        if lemma.endswith("-"):
-            yield from lexemes_of(lemma[:-1], entry.stem, _bound_forms(pattern), prior)
-        elif "PRON" in head:
-            yield from _pronouns(entry, pattern, prior)
-        elif "VERB" in head or "AUX" in head:
-            if lemma == "ei" or "SUBCAT=NEG" not in pattern[0].tag:  # ettei is että and a tail
-                if lemma not in grammar.IMPERSONAL_VERBS:
-                    pattern = _without(pattern, "PERS=SG0")
-                yield from lexemes_of(lemma, entry.stem, pattern, prior)
-        elif head == "[UPOS=ADV][ABBR=ABBREVIATION]":  # the teacher calls them all adverbs
-            noun = retagged(pattern, ("UPOS", "NOUN"), ("NUM", "SG"), ("CASE", "NOM"))
-            yield from lexemes_of(lemma, entry.stem, noun, prior)
-        else:
+        upos = head.partition("]")[0].removeprefix("[UPOS=")
+        if upos == "PRON" or (upos == "ADJ" and entry.lemma in grammar.ADJECTIVAL_PRONOUNS):
+            yield from _pronouns(entry, _without(pattern, "CMP=CMP", "CMP=SUP"), prior)
+        if upos != "PRON":
+            lemma, pattern = _conformed(entry, upos, pattern)
             yield from lexemes_of(lemma, entry.stem, pattern, prior)
-            if lemma in grammar.PRONOUNS_LISTED_AS_ADJECTIVES and "ADJ" in head:
-                yield from _pronouns(entry, _without(pattern, "CMP=CMP", "CMP=SUP"), prior)
 
     def _find_derivations(self, state: int) -> list[tuple[str, Pattern, str, bool]]:
         """For each derivative its infix, pattern and lemma's suffix, and whether it is regular."""
@@ -136,6 +125,15 @@ class Vocabulary:
                 yield from lexemes_of(stem + suffix, stem, pattern, DERIVED_PRIOR)
 
 
+def core_words(transducer: Transducer) -> set[tuple[str, str]]:
+    """The lemma and UPOS of each word in OMorFi's smaller lexicon, which is far cleaner."""
+    return {
+        (entry.lemma, upos)
+        for entry in transducer.entries()
+        for upos in re.findall(r"UPOS=(\w+)", entry.labels)
+    }
+
+
 @cache
 def _read_labels(labels: str) -> tuple[str, float]:
     """The labels that belong in tags, and the entry's prior."""
@@ -143,11 +141,57 @@ def _read_labels(labels: str) -> tuple[str, float]:
     return head, next((prior for label, prior in PRIORS.items() if re.search(label, labels)), 1.0)
 
 
+def _conformed(entry: Entry, upos: str, pattern: Pattern) -> tuple[str, Pattern]:
+    """An entry's lemma and pattern as TDT would have them."""
+    lemma = entry.lemma
+    if lemma.endswith("-"):
+        return lemma[:-1], _bound_forms(pattern)
+    if upos in ("VERB", "AUX") and lemma in grammar.IMPERSONAL_VERBS:
+        return lemma, _with_zero_person(pattern)
+    if upos == "ADV" and ("ABBR" in entry.labels or lemma.endswith(".")):
+        # The teacher calls every abbreviation an adverb; those that are have a table.
+        return lemma, pattern_of([("", ABBREVIATION)])
+    if upos == "ADV":
+        return lemma, _frozen(pattern, lemma[len(entry.stem) :])
+    if upos == "NUM" and re.search("s(toista)?$|nen$", lemma) and lemma not in CARDINALS:
+        return lemma, retagged(pattern, ("UPOS", "ADJ"), ("NUMTYPE", "ORD"))
+    if upos == "ADJ" and lemma in grammar.SUPPLETIVE:
+        positive, degree = grammar.SUPPLETIVE[lemma]
+        return positive, retagged(_own_degree(pattern), ("CMP", degree))
+    if upos in ("NOUN", "PROPN") and lemma.isupper():
+        return lemma, retagged(pattern, ("ABBR", "YES"))
+    return lemma, pattern
+
+
 @per_pattern
 def _without(pattern: Pattern, *fields: str) -> Pattern:
     return pattern_of(
         (suffix, tag) for _, suffix, tag in pattern if not any(field in tag for field in fields)
     )
+
+
+@per_pattern
+def _frozen(pattern: Pattern, citation: str) -> Pattern:
+    """The suffix that an adverb's lemma has is no possessor: mielellään, but mielelläni."""
+    return pattern_of(
+        (suffix, retag(tag, POSS="") if suffix == citation else tag) for _, suffix, tag in pattern
+    )
+
+
+def _own_degree(pattern: Pattern) -> Pattern:
+    """The forms of parempi or parhain without those that compare it again."""
+    positive = _without(pattern, "CMP=CMP", "CMP=SUP", "BOUND")
+    return positive or _without(pattern, "BOUND")
+
+
+@per_pattern
+def _with_zero_person(pattern: Pattern) -> Pattern:
+    generic = [
+        (suffix, retag(tag, PERS="SG0"))
+        for _, suffix, tag in pattern
+        if tag.endswith("PERS=SG3") and "IMPV" not in tag
+    ]
+    return pattern_of([(suffix, tag) for _, suffix, tag in pattern] + generic)
 
 
 @per_pattern
@@ -163,7 +207,7 @@ def _pronouns(entry: Entry, pattern: Pattern, prior: float) -> Iterator[Lexeme]:
         # The teacher gives mikä no number, as most of its forms serve for both.
         (suffix, tag if "NUM=" in tag or "CASE=COM" in tag else retag(tag, NUM="SG"))
         for _, suffix, tag in pattern
-        if "CASE=" in tag and not ("CASE=ABE" in tag and "STYLE" in tag)  # not "mutta" from mä
+        if "CASE=" in tag and not UNUSED_PRONOUN_FORMS.search(tag)
     ]
     pattern = retagged(pattern_of(endings), ("UPOS", "PRON"), ("CMP", ""), ("PRONTYPE", ""))
     if entry.lemma in grammar.REFLEXIVES:
