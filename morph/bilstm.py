@@ -1,0 +1,65 @@
+"""Serves Silfverberg & Hulden's guesser: letters and a word vector in, a set of tags out."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from morph.guesser import GUIDE_FILE, NETWORK_FILE, WordGuesser
+from morph.lexicon import Lexicon
+from morph.model_folder import ModelFolder
+from morph.network import Network, load_network
+from morph.trie import Table
+from morph.word_vectors import WordVectors
+
+MOST_CANDIDATES = 32
+LEAST_CHANCE = 0.01
+
+
+class Alphabet(NamedTuple):
+    letters: str
+
+    def encode(self, words: Sequence[str]) -> Table:
+        """Words of one length as a matrix. A letter that training lacked is 0."""
+        return np.array([[self.letters.find(letter) + 1 for letter in word] for word in words])
+
+
+def by_length(words: Sequence[str]) -> list[list[int]]:
+    """Groups that need no padding, which would reach the LSTM's final state."""
+    groups: dict[int, list[int]] = {}
+    for index, word in enumerate(words):
+        groups.setdefault(len(word), []).append(index)
+    return list(groups.values())
+
+
+class BiLSTMGuesser(WordGuesser):
+    def __init__(
+        self, lexicon: Lexicon, alphabet: Alphabet, vectors: WordVectors, network: Network
+    ) -> None:
+        super().__init__(lexicon)
+        self._alphabet, self._vectors, self._network = alphabet, vectors, network
+
+    def guess(self, words: list[str]) -> list[list[tuple[str, int, float]]]:
+        guesses: list[list[tuple[str, int, float]]] = [[] for _ in words]
+        for group in by_length(words):
+            alike = [words[index] for index in group]
+            outputs = self._network(self._alphabet.encode(alike), *self._vectors.look_up(alike))
+            # The network aims at -1 and 1, so the paper's rule y > 0 is a chance above a half.
+            for index, chances in zip(group, ((outputs + 1) / 2).clip(0, 1), strict=True):
+                tags = np.flatnonzero(chances >= min(LEAST_CHANCE, chances.max()))
+                tags = tags[np.argsort(-chances[tags], kind="stable")[:MOST_CANDIDATES]]
+                guesses[index] = [(words[index], int(tag), float(chances[tag])) for tag in tags]
+        return guesses
+
+
+def load_guesser(folder: ModelFolder, lexicon: Lexicon, backend: str) -> BiLSTMGuesser:
+    settings = folder.manifest.guesser or {}
+
+    def build_module() -> Any:
+        from morph.training.bilstm import Classifier
+
+        return Classifier(**settings["sizes"])
+
+    network = load_network(folder.read(NETWORK_FILE), backend, build_module)
+    vectors = WordVectors.from_arrays(folder.read_arrays(GUIDE_FILE))
+    return BiLSTMGuesser(lexicon, Alphabet(settings["letters"]), vectors, network)
