@@ -207,7 +207,8 @@ def add_guesses(
 @kernel
 def _drop_unlikely(work: Workspace, word: int, first: int, least: int) -> None:
     readings, last = work.readings, word * MAX_READINGS + work.words[word, READINGS]
-    best, kept = 0, first
+    # A word that has readings already needs no guess at any price.
+    best, kept = least if first > word * MAX_READINGS else 0, first
     for row in range(first, last):
         best = max(best, readings[row, PROBABILITY])
     for row in range(first, last):

@@ -12,7 +12,7 @@ from morph import lexicon as columns
 from morph.errors import MorphError
 from morph.language import Language, Tail
 from morph.letters import PLAIN, alphabet_of, letter_table
-from morph.lexicon import MAX_LENGTH, NATS, PART_END, PREFIX_SLOTS, Lexicon
+from morph.lexicon import MAX_LENGTH, NATS, PART_END, PREFIX_SLOTS, Lexicon, prefixes_in
 from morph.patterns import Lexeme, Pattern, shared_length
 from morph.tagset import Tagset
 from morph.trie import (
@@ -79,14 +79,17 @@ def categories_of(tagset: Tagset) -> Table:
 
 
 def compile_lexicon(
-    language: Language, tagset: Tagset | None = None, tag_counts: Mapping[str, float] | None = None
+    language: Language, like: Compiled | None = None, tagset: Tagset | None = None
 ) -> Compiled:
-    tagset = tagset or tagset_of(language)
+    """A part of a lexicon, compiled `like` the whole, numbers its tags and prefixes alike."""
+    tagset = like.tagset if like else tagset or tagset_of(language)
     text = StringPool()
     lexemes = [lexeme for lexeme in language.lexemes if len(lexeme.lemma) <= MAX_LENGTH]
     patterns = [*distinct_patterns(lexemes), *language.shapes.values()]
     pattern_ids = {id(pattern): index for index, pattern in enumerate(patterns)}
     prefixes = sorted({"", *(each.prefix for pattern in patterns for each in pattern)})
+    if like:
+        prefixes = prefixes_in(like.lexicon)
     if len(prefixes) > PREFIX_SLOTS:
         raise MorphError(f"a lexicon may have {PREFIX_SLOTS - 1} prefixes, not {len(prefixes) - 1}")
 
@@ -99,7 +102,7 @@ def compile_lexicon(
 
     stems = TrieBuilder([lexeme.stem.translate(PLAIN) for lexeme in lexemes]).grow_all()
     rows = [_lexeme_row(lexeme, pattern_ids[id(lexeme.pattern)], text) for lexeme in lexemes]
-    tags = _tag_table(language, tails, tagset, tag_counts or {})
+    tags = _tag_table(language, tails, tagset)
     pattern_table, supplements, modifiers = _pattern_tables(
         patterns, ending_nodes, prefixes, language.modifier_tags, tagset, tags
     )
@@ -190,9 +193,7 @@ def _tailed_table(tails: Sequence[Tail], tagset: Tagset) -> Table:
     return table
 
 
-def _tag_table(
-    language: Language, tails: Sequence[Tail], tagset: Tagset, counts: Mapping[str, float]
-) -> Table:
+def _tag_table(language: Language, tails: Sequence[Tail], tagset: Tagset) -> Table:
     names = dict(language.name_tags)
     splitting = np.zeros(len(tagset), np.int64)
     for tail, bit in zip(tails, _splitting_bits(tails), strict=True):
@@ -210,5 +211,4 @@ def _tag_table(
         [tagset.ids.get(names.get(tag, ""), -1) for tag in tags],
         splitting,
         [stable_hash(tag) for tag in tags],
-        [round(math.log1p(counts.get(tag, 0)) * NATS) for tag in tags],
     )

@@ -17,7 +17,7 @@ PATTERN, CUT, ADD, FREQUENCY, PARTS = range(5)  # lexemes: the lemma is stem[:-C
 FIRST_SUPPLEMENT, FIRST_MODIFIER, CATEGORIES, SIGNATURE = range(4)  # patterns
 KEY, TAG = range(2)  # supplements
 ENDING, COST = range(2)  # modifiers
-CATEGORY, FLAGS, NAME_TAG, SPLITTING_TAILS, TAG_HASH, PRIOR = range(6)  # tags
+CATEGORY, FLAGS, NAME_TAG, SPLITTING_TAILS, TAG_HASH = range(5)  # tags
 TAIL_TEXT, NEEDS, AMONG, NEGATED, BIT = range(5)  # tails; BIT is its bit in SPLITTING_TAILS
 
 # Tag flags.
@@ -41,6 +41,10 @@ class Lexicon(NamedTuple):
 
 def string_at(text: Table, string: int) -> str:
     return text_of(text[string + 1 : string + 1 + text[string]])
+
+
+def prefixes_in(lexicon: Lexicon) -> list[str]:
+    return [string_at(lexicon.text, string) for string in lexicon.prefixes]
 
 
 @kernel

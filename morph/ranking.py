@@ -13,7 +13,6 @@ from morph.lexicon import (
     CATEGORY,
     MAX_LENGTH,
     NATS,
-    PRIOR,
     SPLITTING_TAILS,
     TAG_HASH,
     TAIL_TEXT,
@@ -108,7 +107,7 @@ def describe(lexicon: Lexicon, work: Workspace, word: int) -> None:
         doubt = 0
         if readings[row, PROBABILITY] < CERTAIN:
             doubt = int(math.log(CERTAIN / max(1, readings[row, PROBABILITY])) * NATS)
-        prior = 3 * evidence + 2 * lexicon.tags[tag_id, PRIOR] - 4 * doubt
+        prior = 3 * evidence - 4 * doubt
         readings[row, ORDER] = prior * LOGIT // (4 * NATS) + (USER_BONUS if origin == USER else 0)
         source = mix(origin + 8 * lemmas[entry, SPELLING], look << 8)
         unchanged = int(lemma == form)

@@ -11,8 +11,8 @@ MODEL_FORMAT = 1
 @dataclass
 class Manifest:
     recipe: str
-    alphabet: str
     steps: list[str] = field(default_factory=list)  # the cascade's optional steps
+    alphabet: str = ""
     shapes: dict[str, int] = field(default_factory=dict)  # each shape's pattern in the lexicon
     tail_words: list[list[str]] = field(default_factory=list)
     guesser: dict[str, Any] | None = None  # the settings of the recipe's guesser

@@ -6,14 +6,17 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
 
+import numpy as np
+
 import morph
 from morph.compiler import compile_lexicon, distinct_patterns
 from morph.language import GoldWord, Language
 from morph.model_folder import ModelFolder
 from morph.training.agreement import agreement
 from morph.training.assembly import start_model
-from morph.training.classes import WordSets
-from morph.training.guesser import Settings, add_guesser, lemma_folds
+from morph.training.classes import ClassedWords, WordSets
+from morph.training.folds import lemma_folds
+from morph.training.guesser import Settings, add_guesser, write_guide
 from morph.training.loop import Run
 from morph.training.ranker import add_ranker
 
@@ -36,7 +39,9 @@ def build(path: Path, language: Language, treebank: Treebank, card: str, run: Ru
     run.say(f"lexicon: {len(language.lexemes):,} lexemes, {len(compiled.tagset):,} tags")
     words = _sample_words(language, _tag_counts(morph.load(path), treebank), run.seed)
     folds = lemma_folds(language.lexemes, words, FOLDS, FOLDS_USED)
-    add_guesser(folder, language, compiled, words, folds, GUESSER, run)
+    classed, everything = ClassedWords(words, compiled), np.ones(len(words), bool)
+    add_guesser(folder, language, compiled, classed, everything, folds, GUESSER, run)
+    write_guide(folder, classed, everything, compiled, language.lexemes)
     add_ranker(folder, treebank, run)
     return folder
 

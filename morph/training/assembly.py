@@ -12,9 +12,15 @@ def start_model(
     path: Path, recipe: str, compiled: Compiled, steps: Sequence[str] = (), card: str = ""
 ) -> ModelFolder:
     """Writes a model that can already be loaded, though it guesses nothing yet."""
-    tail_words = [list(words) for words in compiled.tail_words]
-    folder = ModelFolder(path, Manifest(recipe, compiled.alphabet, list(steps), compiled.shapes, tail_words))
-    folder.write_arrays(LEXICON_FILE, compiled.lexicon._asdict() | compiled.tagset.to_arrays())
+    folder = ModelFolder(path, Manifest(recipe, list(steps)))
+    write_lexicon(folder, compiled)
     (path / CARD_FILE).write_text(card, encoding="utf-8")
-    folder.save_manifest()
     return folder
+
+
+def write_lexicon(folder: ModelFolder, compiled: Compiled) -> None:
+    manifest = folder.manifest
+    manifest.alphabet, manifest.shapes = compiled.alphabet, compiled.shapes
+    manifest.tail_words = [list(words) for words in compiled.tail_words]
+    folder.write_arrays(LEXICON_FILE, compiled.lexicon._asdict() | compiled.tagset.to_arrays())
+    folder.save_manifest()

@@ -10,7 +10,7 @@ import numpy as np
 from morph.candidates import ALL_WORDS, LEMMA_DEPTH, TREE_DEPTH, WORD_START, Guide, group_of
 from morph.compiler import Compiled, StringPool, distinct_patterns
 from morph.letters import PLAIN
-from morph.lexicon import CATEGORY, string_at
+from morph.lexicon import CATEGORY, prefixes_in
 from morph.patterns import SHORTEST_STEM, Lexeme, prefix_of, shared_length
 from morph.suffix_tree import build_suffix_tree
 from morph.trie import (
@@ -63,7 +63,7 @@ class ClassedWords:
     def __init__(self, words: WordSets, compiled: Compiled) -> None:
         lexicon, self._tagset = compiled.lexicon, compiled.tagset
         self._categories = lexicon.tags[:, CATEGORY].tolist()
-        self._prefixes = tuple(string_at(lexicon.text, each) for each in lexicon.prefixes[1:])
+        self._prefixes = tuple(prefixes_in(lexicon)[1:])
         self._bundles: dict[Sequence[str], list[tuple[int, ...]]] = {}
         self.forms = list(words)
         found = [self._classes_of(form, readings) for form, readings in words.items()]

@@ -4,8 +4,7 @@ Hiding them matters: the network must see evidence as weak as it will be for a n
 """
 
 import dataclasses
-import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,30 +21,13 @@ from morph.language import Language
 from morph.lexicon import MAX_LENGTH, Lexicon
 from morph.model_folder import ModelFolder
 from morph.patterns import Lexeme
-from morph.training.classes import ClassedWords, WordSets
+from morph.training.classes import ClassedWords
 from morph.training.export import export_onnx
+from morph.training.folds import Fold
 from morph.training.loop import Run, fit
 from morph.training.scorer import Scorer
 from morph.trie import Table, offsets_of
 from morph.workspace import CHUNK, new_workspace
-
-
-class Fold(NamedTuple):
-    lexemes: Sequence[Lexeme]  # the lexicon without the hidden words
-    hides: Callable[[str], bool]  # takes a form
-
-
-def fold_number(key: str, folds: int) -> int:
-    return zlib.crc32(key.encode()) % folds
-
-
-def lemma_folds(lexemes: Sequence[Lexeme], words: WordSets, folds: int, used: int) -> Iterator[Fold]:
-    """Hides whole lemmas, as befits a dictionary: it has all forms of a lemma or none."""
-    numbers = [fold_number(lexeme.lemma, folds) for lexeme in lexemes]
-    for fold in range(used):
-        hidden = {lexeme.lemma for lexeme, n in zip(lexemes, numbers, strict=True) if n == fold}
-        forms = {form for form, readings in words.items() if readings[0][0] in hidden}
-        yield Fold([each for each in lexemes if each.lemma not in hidden], forms.__contains__)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -72,28 +54,35 @@ def add_guesser(
     folder: ModelFolder,
     language: Language,
     compiled: Compiled,
-    words: WordSets,
+    classed: ClassedWords,
+    usable: Table,
     folds: Iterator[Fold],
     settings: Settings,
     run: Run,
 ) -> None:
-    classed = ClassedWords(words, compiled)
+    """Trains the network on the `usable` words. `write_guide` completes the guesser."""
     run.say(f"guesser: {len(classed.forms):,} words in {len(classed.classes) - 1:,} classes")
     steps = sum(cascade.STEPS[step] for step in folder.manifest.steps)
-    examples = _joined(list(_examples(classed, language, compiled, folds, steps, settings, run)))
+    examples = _joined(list(_examples(classed, usable, language, compiled, folds, steps, settings, run)))
     if not len(examples.targets):
         return
     scorer = _train(examples, classed.components(), settings, run)
-    guide = classed.guide(np.ones(len(classed.forms), bool), compiled, language.lexemes)
-    folder.write_arrays(GUIDE_FILE, guide._asdict())
     folder.write(NETWORK_FILE, export_onnx(scorer, _batch(examples.inputs, np.arange(64))))
     sizes = {name: getattr(settings, name) for name in ("bag", "hidden", "width")}
     folder.manifest.guesser = {"candidates": settings.candidates, "sizes": sizes}
     folder.save_manifest()
 
 
+def write_guide(
+    folder: ModelFolder, classed: ClassedWords, used: Table, compiled: Compiled, lexemes: Sequence[Lexeme]
+) -> None:
+    folder.write_arrays(GUIDE_FILE, classed.guide(used, compiled, lexemes)._asdict())
+    folder.save_manifest()
+
+
 def _examples(
     classed: ClassedWords,
+    usable: Table,
     language: Language,
     compiled: Compiled,
     folds: Iterator[Fold],
@@ -106,11 +95,9 @@ def _examples(
     right = np.sort(np.append(classed.owners * span + classed.labels, 1 << 62))
     for number, fold in enumerate(folds, 1):
         hidden = np.fromiter(map(fold.hides, classed.forms), bool, len(classed.forms))
-        rest = compile_lexicon(dataclasses.replace(language, lexemes=fold.lexemes), compiled.tagset)
-        if len(rest.lexicon.prefixes) != len(compiled.lexicon.prefixes):
-            continue  # its suffix trees would be numbered otherwise
-        guide = classed.guide(~hidden, rest, fold.lexemes)
-        words = np.flatnonzero(hidden)
+        rest = compile_lexicon(dataclasses.replace(language, lexemes=fold.lexemes), compiled)
+        guide = classed.guide(usable & ~hidden, rest, fold.lexemes)
+        words = np.flatnonzero(usable & hidden)
         forms = [classed.forms[word] for word in words.tolist()]
         for index in np.flatnonzero(random.random(len(forms)) < settings.capitalise).tolist():
             forms[index] = forms[index][:1].upper() + forms[index][1:]

@@ -24,12 +24,12 @@ def paradigms_of(data: Dataset) -> Iterator[Paradigm]:
         yield from alone.items()
 
 
-def prefixes_of(data: Dataset) -> tuple[str, ...]:
-    return find_prefixes((form, lemma) for lemma, forms in paradigms_of(data) for form, _ in forms)
+def prefixes_of(paradigms: Iterable[Paradigm]) -> tuple[str, ...]:
+    return find_prefixes((form, lemma) for lemma, forms in paradigms for form, _ in forms)
 
 
 def lexemes_of(data: Dataset) -> list[Lexeme]:
-    return induce(paradigms_of(data), PatternInducer(prefixes_of(data)))
+    return induce(paradigms_of(data), PatternInducer(prefixes_of(paradigms_of(data))))
 
 
 def induce(paradigms: Iterable[Paradigm], inducer: PatternInducer) -> list[Lexeme]:
