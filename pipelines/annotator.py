@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from morph.pipelines.model_spec import ModelSpec
 from morph.pipelines.parquet_encodings import distinct
+from morph.pipelines.parquet_levels import lookup, spelled_out
 from morph.pipelines.readers import WordBatch
-from morph.pipelines.row_group import RowGroup, lookup
+from morph.pipelines.row_group import RowGroup
 from morph.pipelines.word_cache import WordCache
 from morph.tokenizer import Tokenizer
 from morph.tokenizer.arrays import offsets_of
@@ -64,7 +65,9 @@ class Annotator:
         forms, analyses = vocabulary.take(word_ids), self._cache.take(word_ids)
         lengths = np.concatenate([np.diff(batch.sentence_offsets) for batch in batches])
         if self._context:
-            chosen = self._context.choose(forms, analyses, form_ids, offsets_of(lengths))
+            lemmas, parts = spelled_out(analyses.lemmas), spelled_out(analyses.parts)
+            plain = analyses._replace(lemmas=lemmas, parts=parts)
+            chosen = self._context.choose(forms, plain, form_ids, offsets_of(lengths))
         else:
             chosen = analyses.offsets.take(form_ids)
         columns = _input_columns(pending, lengths)

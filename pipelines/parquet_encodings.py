@@ -39,10 +39,11 @@ def repeated(value: int, count: int, width: int) -> bytes:
 
 def delta_packed(numbers: NDArray[np.int64]) -> bytes:
     """DELTA_BINARY_PACKED, with one miniblock a block."""
-    blocks = np.empty((len(numbers) // DELTA_BLOCK + 1) * (DELTA_BLOCK * 8 + 11), np.uint8)
+    blocks = np.empty((len(numbers) // DELTA_BLOCK + 2) * (DELTA_BLOCK * 8 + 11), np.uint8)
+    unaligned = np.ndarray(len(blocks) - 7, np.int64, blocks, strides=(1,))
     first = i64(int(numbers[0]) if len(numbers) else 0).data
     header = varint(DELTA_BLOCK) + varint(1) + varint(len(numbers)) + first
-    return b"".join((header, blocks[: _pack_deltas(numbers, blocks)].data))
+    return b"".join((header, blocks[: _pack_deltas(numbers, unaligned)].data))
 
 
 @numba.njit((_IDS, _BYTES), cache=True, nogil=True)
@@ -78,15 +79,17 @@ def _pack(table: Ids, index: Ids, width: int, words: NDArray[np.uint32]) -> int:
     return count
 
 
-@numba.njit((_NUMBERS, numba.uint8[::1]), cache=True, nogil=True)
-def _pack_deltas(numbers: NDArray[np.int64], out: NDArray[np.uint8]) -> int:
+@numba.njit((_NUMBERS, numba.int64[:]), cache=True, nogil=True)
+def _pack_deltas(numbers: NDArray[np.int64], out: NDArray[np.int64]) -> int:
+    """`out[i]` is the eight bytes from byte i on."""
     at = 0
     deltas = np.empty(DELTA_BLOCK, np.int64)
     for start in range(1, len(numbers), DELTA_BLOCK):
         size = min(DELTA_BLOCK, len(numbers) - start)
-        least = most = numbers[start] - numbers[start - 1]
+        block = numbers[start - 1 : start + size]
+        least = most = block[1] - block[0]
         for i in range(size):
-            deltas[i] = numbers[start + i] - numbers[start + i - 1]
+            deltas[i] = block[i + 1] - block[i]
             least, most = min(least, deltas[i]), max(most, deltas[i])
         for i in range(size, DELTA_BLOCK):
             deltas[i] = least
@@ -98,18 +101,19 @@ def _pack_deltas(numbers: NDArray[np.int64], out: NDArray[np.uint8]) -> int:
         width = 0
         while most - least >> width:
             width += 1
-        out[at], out[at + 1] = zigzag, width
+        out[at] = zigzag | width << 8
         at += 2
         pending, filled = 0, 0
         for i in range(DELTA_BLOCK if width else 0):
-            # A byte at a time, since a delta may be too wide to shift whole.
-            for shift in range(0, width, 8):
-                pending |= (deltas[i] - least >> shift & 0xFF) << filled
-                filled += min(width - shift, 8)
-                out[at] = pending
-                at += filled >> 3
-                pending >>= filled & 8
-                filled &= 7
+            delta, left = deltas[i] - least, width
+            if width > 48:  # too wide to shift whole
+                out[at] = pending = pending | (delta & 0xFFFF) << filled
+                at, pending, delta, left = at + 2, pending >> 16, delta >> 16, width - 16
+            out[np.uint32(at)] = pending = pending | delta << filled
+            filled += left
+            at += filled >> 3
+            pending >>= filled & 56
+            filled &= 7
     return at
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from morph.pipelines.parquet_encodings import Ids, distinct, spans
 
@@ -25,13 +26,28 @@ class Leaf(NamedTuple):
     lists: Lists | None = None  # None for one slot a row; a struct's fields share theirs
 
 
+def lookup(values: pa.Array, ids: NDArray[np.integer], are_distinct: bool = False) -> pa.Array:
+    """`values.take(ids)`, not yet carried out. Values known to be distinct need no hashing."""
+    return pa.DictionaryArray.from_arrays(ids, values, ordered=are_distinct, safe=False)
+
+
+def spelled_out(array: pa.Array) -> pa.Array:
+    """Carries out a lookup."""
+    if pa.types.is_dictionary(array.type):
+        return spelled_out(array.dictionary.take(array.indices))
+    return array
+
+
 def shred(column: pa.Array) -> tuple[list[Leaf], Ids]:
     """The leaves of a column's values, and the index of each row's value."""
-    if pa.types.is_dictionary(column.type):
-        used, index = distinct(_ids(column.indices), len(column.dictionary))
-        # Values are ordered by first use, so that unused ones leave no trace in the file.
-        return _leaves(column.dictionary.take(used)), index
-    return _leaves(column), np.arange(len(column), dtype=np.int32)
+    if not pa.types.is_dictionary(column.type):
+        return _leaves(column), np.arange(len(column), dtype=np.int32)
+    # Values are ordered by first use, so that unused ones leave no trace in the file.
+    values = column.dictionary
+    used, index = distinct(_ids(column.indices), len(values))
+    in_order = np.arange(len(used), dtype=np.int32)
+    values = values[: len(used)] if np.array_equal(used, in_order) else values.take(used)
+    return [Leaf(values, in_order)] if column.type.ordered else _leaves(values), index
 
 
 def _leaves(array: pa.Array) -> list[Leaf]:
@@ -43,8 +59,12 @@ def _leaves(array: pa.Array) -> list[Leaf]:
     if pa.types.is_list(array.type):
         offsets = _ids(array.offsets)
         return _enlist(_leaves(array.flatten()), offsets - offsets[0])
-    encoded = array.dictionary_encode()
-    return [Leaf(encoded.dictionary, _ids(encoded.indices.fill_null(-1)))]
+    encoded = array.drop_null().dictionary_encode()
+    if not array.null_count:
+        return [Leaf(encoded.dictionary, _ids(encoded.indices))]
+    codes = np.full(len(array), -1, np.int32)
+    codes[array.is_valid().to_numpy(zero_copy_only=False)] = _ids(encoded.indices)
+    return [Leaf(encoded.dictionary, codes)]
 
 
 def _take(leaf: Leaf, index: Ids) -> Leaf:

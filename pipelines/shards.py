@@ -15,10 +15,11 @@ from morph.pipelines import storage
 from morph.pipelines.annotator import Annotator, Sourced, borrow_annotator
 from morph.pipelines.model_spec import ModelSpec
 from morph.pipelines.output_folder import OutputFolder
+from morph.pipelines.parquet_levels import lookup
 from morph.pipelines.parquet_writer import ParquetWriter
 from morph.pipelines.planning import Span, Task
 from morph.pipelines.readers import InputOptions, read
-from morph.pipelines.row_group import RowGroup, lookup
+from morph.pipelines.row_group import RowGroup
 from morph.schemas import output
 from morph.schemas.annotate_metrics import Counts, Rejected
 from morph.tokenizer import Vocabulary

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from morph.analysis import AnalysisBatch
 from morph.pipelines.parquet_encodings import Ids, distinct, spans
+from morph.pipelines.parquet_levels import lookup
 from morph.tokenizer import Vocabulary
 
 if TYPE_CHECKING:
@@ -58,21 +59,21 @@ class WordCache:
         return self._tail_ids.values[start:]
 
     def take(self, word_ids: Ids) -> AnalysisBatch:
-        """The analyses of these distinct words, as the analyser would give them."""
+        """The analyses of these distinct words, with lemmas and parts as lookups."""
         self._catch_up()
-        if len(self._lemmas) > 1:
-            self._lemmas = [pa.concat_arrays(self._lemmas)]
+        if len(self._parts) > 1:
             self._parts = [pa.concat_arrays(self._parts)]
         rows, offsets = spans(self._offsets.values, word_ids)
-        lemmas, lemma_ids = distinct(self._lemma_ids.values.take(rows), self._lemma_count)
+        lemma_keys, part_keys = self._lemma_keys.values, self._part_keys.values
+        lemmas, lemma_ids = distinct(self._lemma_ids.values.take(rows), len(lemma_keys))
         return AnalysisBatch(
             offsets=offsets,
             lemma_ids=lemma_ids,
             tag_ids=self._tag_ids.values.take(rows),
             scores=self._scores.values.take(rows),
             origins=self._origins.values.take(rows),
-            lemmas=self._lemmas[0].take(lemmas),
-            parts=self._parts[0].take(lemmas),
+            lemmas=lookup(self._lemmas.strings(), lemma_keys.take(lemmas), are_distinct=True),
+            parts=lookup(self._parts[0], part_keys.take(lemmas)),
             tail_ids=self._tail_ids.values.take(word_ids),
         )
 
@@ -87,9 +88,10 @@ class WordCache:
         self._offsets, self._tail_ids = _Growing(np.int32), _Growing(np.int32)
         self._lemma_ids, self._tag_ids = _Growing(np.int32), _Growing(np.int32)
         self._scores, self._origins = _Growing(np.float32), _Growing(np.uint8)
-        self._lemmas: list[pa.StringArray] = []
-        self._parts: list[pa.ListArray] = []
-        self._lemma_count = 0
+        self._lemma_keys, self._part_keys = _Growing(np.int32), _Growing(np.int32)
+        self._lemmas = Vocabulary()
+        self._parts = [pa.array([[]], pa.list_(pa.string()))]  # key 0 is for words without parts
+        self._last_part_key = 0
         self._offsets.extend(np.zeros(1))
 
     def _catch_up(self) -> None:
@@ -98,10 +100,12 @@ class WordCache:
             batch = self._analyzer.analyze_batch(words.slice(start, WORDS_A_CALL).to_pylist())
             self._offsets.extend(batch.offsets[1:] + len(self._tag_ids.values))
             self._tail_ids.extend(batch.tail_ids)
-            self._lemma_ids.extend(batch.lemma_ids + self._lemma_count)
+            self._lemma_ids.extend(batch.lemma_ids + len(self._lemma_keys.values))
             self._tag_ids.extend(batch.tag_ids)
             self._scores.extend(batch.scores)
             self._origins.extend(batch.origins)
-            self._lemmas.append(batch.lemmas)
-            self._parts.append(batch.parts)
-            self._lemma_count += len(batch.lemmas)
+            self._lemma_keys.extend(self._lemmas.intern(batch.lemmas))
+            has_parts = np.diff(batch.parts.offsets) > 0
+            self._part_keys.extend(has_parts * (np.cumsum(has_parts) + self._last_part_key))
+            self._parts.append(batch.parts.filter(has_parts))
+            self._last_part_key += len(self._parts[-1])
