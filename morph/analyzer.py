@@ -155,7 +155,9 @@ class Analyzer:
         chosen = [sets[word][place] for word, place in zip(tokens, ranks, strict=True)]
         return [chosen[start:end] for start, end in itertools.pairwise(offsets)]
 
-    def generate(self, lemma: str, *, upos: str | None = None, feats: str | None = None) -> list[Form]:
+    def generate(
+        self, lemma: str, *, upos: str | None = None, feats: str | None = None
+    ) -> list[Form]:
         """The lemma's forms; only those of `upos`, and with all of `feats`, if these are given."""
         return self._generator.generate(normalize(lemma), upos, feats, self._guesses)
 
@@ -181,7 +183,9 @@ class Analyzer:
         for start in range(0, len(words), CHUNK):
             chunk = words[start : start + CHUNK]
             work, results = self.propose(chunk), self._local.room[1]
-            counts = jit.run(rank, self.lexicon, work, len(chunk), self._weights, *self._limits, results)
+            counts = jit.run(
+                rank, self.lexicon, work, len(chunk), self._weights, *self._limits, results
+            )
             yield trimmed(results, len(chunk), *counts)
 
     def propose(self, chunk: Sequence[str]) -> Workspace:

@@ -199,7 +199,11 @@ def _lacks_accents(letters: Table, work: Workspace, word: int) -> bool:
 def _analyse(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
     """Adds what the lexicon can say of the word. Returns whether that is beyond doubt."""
     words = work.words
-    length, casing, shape = words[word, END] - words[word, START], words[word, CASING], words[word, SHAPE]
+    length, casing, shape = (
+        words[word, END] - words[word, START],
+        words[word, CASING],
+        words[word, SHAPE],
+    )
     fits = 0 < length <= MAX_LENGTH
     if fits:
         _look_up_cases(lexicon, work, word, steps, LEXICON, FREE)
@@ -215,7 +219,11 @@ def _analyse(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
         look_up(lexicon, work, word, TITLE, LEXICON, FREE)
         look_up(lexicon, work, word, UPPER, LEXICON, FREE)
     safe = False
-    if steps & DIACRITICS and words[word, READINGS] == 0 and _lacks_accents(lexicon.letters, work, word):
+    if (
+        steps & DIACRITICS
+        and words[word, READINGS] == 0
+        and _lacks_accents(lexicon.letters, work, word)
+    ):
         _look_up_cases(lexicon, work, word, steps, RESTORED, FREE)
         safe = words[word, READINGS] > 0 and length >= SAFE_RESTORATION
     if steps & COMPOUNDS:

@@ -97,7 +97,9 @@ def commonest_first(tables: Sequence[pa.Table]) -> pa.Table:
 def confusions(errors: pa.Table, level: str) -> list[Confusion]:
     """The commonest pairs of missed and extra labels, at the level "class" or "tag"."""
     keys = [f"missed_{level}", f"extra_{level}"]
-    groups = errors.group_by(keys, use_threads=False).aggregate([("tokens", "sum"), ("form", "list")])
+    groups = errors.group_by(keys, use_threads=False).aggregate(
+        [("tokens", "sum"), ("form", "list")]
+    )
     groups = groups.sort_by([("tokens_sum", "descending"), *((key, "ascending") for key in keys)])
     found = [
         Confusion(

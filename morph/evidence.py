@@ -68,7 +68,15 @@ LONGEST_ENDING = 8  # that a word may have beyond what it shares with a stem
 LEXICON = int(Origin.LEXICON)
 
 # Where each kind of feature starts in a word's row.
-SUFFIXES, CASED, PREFIXES, CASE_KIN, HEAD_KIN, NEIGHBOURS, INNER_NEIGHBOURS = 0, 7, 11, 14, 18, 22, 38
+SUFFIXES, CASED, PREFIXES, CASE_KIN, HEAD_KIN, NEIGHBOURS, INNER_NEIGHBOURS = (
+    0,
+    7,
+    11,
+    14,
+    18,
+    22,
+    38,
+)
 WORD_FEATURES = 46
 FEATURES_A_NEIGHBOUR = 4
 
@@ -137,7 +145,9 @@ def _describe_kin(
         tag = readings[reading, TAG_ID]
         categories |= 1 << lexicon.tags[tag, CATEGORY]
         if reading - first < 3:
-            _note(inputs.features, row, slot + 1 + reading - first, slot, lexicon.tags[tag, TAG_HASH])
+            _note(
+                inputs.features, row, slot + 1 + reading - first, slot, lexicon.tags[tag, TAG_HASH]
+            )
     _note(inputs.features, row, slot, slot + 1, mix(categories, min(size, 8) << 20))
     strength = 1.0 if size == length else min(size, 9) / 6
     for place in range(count):
@@ -145,7 +155,9 @@ def _describe_kin(
         begin, end = guide.classes[label, FIRST_TAG], guide.classes[label + 1, FIRST_TAG]
         append, kept = guide.classes[label, APPEND], length - guide.classes[label, STRIP]
         shared = in_class = same_lemma = 0
-        for reading in range(first, last if categories >> guide.classes[label, WORD_CLASS] & 1 else 0):
+        for reading in range(
+            first, last if categories >> guide.classes[label, WORD_CLASS] & 1 else 0
+        ):
             tag, lemma = readings[reading, TAG_ID], readings[reading, LEMMA]
             if lexicon.tags[tag, CATEGORY] == guide.classes[label, WORD_CLASS]:
                 in_class += 1
@@ -153,7 +165,9 @@ def _describe_kin(
                     shared += guide.class_tags[index] == tag
                 start, stop = work.lemmas[lemma, TEXT], work.lemmas[lemma, LENGTH]
                 if kept + guide.strings[append] == stop:
-                    same_lemma |= stands_at(guide.strings, append, work.pool, start + kept, start + stop)
+                    same_lemma |= stands_at(
+                        guide.strings, append, work.pool, start + kept, start + stop
+                    )
         inputs.evidence[row, place, column] = strength * (min(1.0, shared / (end - begin)) - 0.25)
         inputs.evidence[row, place, column + 1] = strength * (shared == in_class == end - begin)
         inputs.evidence[row, place, column + 2] = strength * same_lemma

@@ -13,7 +13,14 @@ from morph.trie import Table
 TO_LOWER, TO_UPPER, ACCENTED, HAS_ACCENT = range(4)
 LAST_LETTER = 0xFFFF  # later code points have no case for us
 HYPHEN, APOSTROPHE, ZERO, NINE = map(ord, "-'09")
-STROKED = {"ł": "l", "đ": "d", "ø": "o", "ŧ": "t", "ħ": "h", "ı": "i"}  # Unicode has no NFD for them
+STROKED = {
+    "ł": "l",
+    "đ": "d",
+    "ø": "o",
+    "ŧ": "t",
+    "ħ": "h",
+    "ı": "i",
+}  # Unicode has no NFD for them
 
 
 @kernel

@@ -210,7 +210,11 @@ def _write_modifiers(lexicon: Lexicon, work: Workspace, head_start: int, place: 
         joint = head_start
         for _ in range(count - 1 - part):
             joint = joints[joint, PART_START]
-        start, end, lexeme = joints[joint, PART_START], joints[joint, STEM_END], joints[joint, LEXEME]
+        start, end, lexeme = (
+            joints[joint, PART_START],
+            joints[joint, STEM_END],
+            joints[joint, LEXEME],
+        )
         if lexeme >= 0 and lexicon.lexemes[lexeme, PARTS]:
             place = copy_string(lexicon.text, lexicon.lexemes[lexeme, PARTS], pool, place)
             continue

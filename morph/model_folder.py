@@ -114,7 +114,9 @@ def _pack(array: Table) -> tuple[bytes, dict[str, object]]:
             steps = np.diff(column.astype(np.int64), prepend=0)
             rising = bool(steps.min() >= 0)
             values = steps if rising else column
-            fitting = (t for t in ("<u1", "<i2", "<u2", "<i4") if (values.astype(t) == values).all())
+            fitting = (
+                t for t in ("<u1", "<i2", "<u2", "<i4") if (values.astype(t) == values).all()
+            )
             narrow = next(fitting)
             packed.append(values.astype(narrow).tobytes())
             columns.append((narrow, rising))
@@ -122,7 +124,9 @@ def _pack(array: Table) -> tuple[bytes, dict[str, object]]:
     return b"".join(packed) if columns else array.tobytes(), layout
 
 
-def _unpack(data: pa.Buffer, shape: list[int], dtype: str, columns: list[tuple[str, bool]]) -> Table:
+def _unpack(
+    data: pa.Buffer, shape: list[int], dtype: str, columns: list[tuple[str, bool]]
+) -> Table:
     array = np.empty(shape, dtype)
     if not columns:
         array.reshape(-1)[:] = np.frombuffer(data, dtype, array.size)

@@ -92,7 +92,9 @@ class PatternTree:
                     reach = min(self._reach, length - len(prefix) - size)
                     depth, words = self._with_root(path[max(0, end - reach) : end])
                     matched = len(prefix) + size + depth
-                    found += [(-matched, -words[i], leaves[i]) for i in leaves.keys() & words.keys()]
+                    found += [
+                        (-matched, -words[i], leaves[i]) for i in leaves.keys() & words.keys()
+                    ]
         found.sort()
         leaves_found = [leaf for _, _, leaf in found]
         share = found[0][1] / sum(words for _, words, _ in found) if found else 0

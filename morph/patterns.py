@@ -89,6 +89,8 @@ class PatternInducer:
             stem = stem[:shared]
         key = frozenset((prefix, rest[len(stem) :], tags) for prefix, rest, tags in group)
         if key not in self._patterns:
-            supplements = {Supplement(prefix, suffix, tag) for prefix, suffix, tags in key for tag in tags}
+            supplements = {
+                Supplement(prefix, suffix, tag) for prefix, suffix, tags in key for tag in tags
+            }
             self._patterns[key] = tuple(sorted(supplements))
         return Lexeme(lemma, stem, self._patterns[key])

@@ -252,12 +252,18 @@ def rank(
                 lemma_end = copy(pool, start, end, results.lemma_text, lemma_end)
                 last = end + lemmas[lemma, PARTS_LENGTH]
                 parts_end = copy(pool, end, last, results.parts_text, parts_end)
-                results.lemmas[lemma_count, 0], results.lemmas[lemma_count, 1] = lemma_end, parts_end
+                results.lemmas[lemma_count, 0], results.lemmas[lemma_count, 1] = (
+                    lemma_end,
+                    parts_end,
+                )
                 lemmas[lemma, OUTPUT] = lemma_count
                 lemma_count += 1
             results.readings[written, 0] = lemmas[lemma, OUTPUT]
             results.readings[written, 1] = readings[row, TAG_ID]
-            results.readings[written, 2], results.readings[written, 3] = score, lemmas[lemma, ORIGIN]
+            results.readings[written, 2], results.readings[written, 3] = (
+                score,
+                lemmas[lemma, ORIGIN],
+            )
             written += 1
         results.words[word, 0] = written
         results.words[word, 1] = _splitting_tail(lexicon, work, word, results.readings[first, 1])

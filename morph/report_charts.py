@@ -30,7 +30,9 @@ class Axis(NamedTuple):
     step: float
 
     def ticks(self) -> list[float]:
-        return [self.low + i * self.step for i in range(round((self.high - self.low) / self.step) + 1)]
+        return [
+            self.low + i * self.step for i in range(round((self.high - self.low) / self.step) + 1)
+        ]
 
     def place(self, value: float, start: int, end: int) -> float:
         return round(start + (value - self.low) / (self.high - self.low) * (end - start), 1)

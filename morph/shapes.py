@@ -15,7 +15,9 @@ _ADDRESS = re.compile(
           | (?:[\w-]{2,63}\.){1,8}(?:com|org|net|info|edu|gov|io|eu|fi|pl|de|se|uk)(?:/\S*)? )$""",
     re.VERBOSE | re.IGNORECASE,
 )
-_EMOTICON = re.compile(r"(?:[:;=][-'^o]?[()\[\]DdPpOoSs3/\\|*]+|[xX]D+|</?3+|\^_*\^|[oO]_[oO]|\(:)$")
+_EMOTICON = re.compile(
+    r"(?:[:;=][-'^o]?[()\[\]DdPpOoSs3/\\|*]+|[xX]D+|</?3+|\^_*\^|[oO]_[oO]|\(:)$"
+)
 _NUMBER = re.compile(r"[-+−±~]?[\d½¼¾]+(?:[.,:/ –—-][\d½¼¾]+)*")
 _ROMAN = re.compile(r"(?=[MDCLXVI])M{0,3}(?:C[MD]|D?C{0,3})(?:X[CL]|L?X{0,3})(?:I[XV]|V?I{0,3})\b")
 _ENDING = re.compile(r"[-:'’][^\W\d_]{1,12}$")
@@ -56,7 +58,9 @@ class ShapeFinder:
         short = len(letters) <= LONGEST_BARE_ACRONYM
         if stem.isupper() and (short or stem != word):
             return ACRONYM, len(stem)
-        if word[len(stem) : len(stem) + 1] == ":" or (short and not stem.isalpha() and stem[-1].isdigit()):
+        if word[len(stem) : len(stem) + 1] == ":" or (
+            short and not stem.isalpha() and stem[-1].isdigit()
+        ):
             return ACRONYM, len(stem)  # km:n, mp3
         return NO_SHAPE, 0
 

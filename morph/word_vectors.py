@@ -39,7 +39,9 @@ class WordVectors:
     ) -> None:
         self._rows = {word: row for row, word in enumerate(words)}
         self._vectors = vectors.astype(np.float16, copy=False)
-        self._subwords = (vectors[:0] if subwords is None else subwords).astype(np.float16, copy=False)
+        self._subwords = (vectors[:0] if subwords is None else subwords).astype(
+            np.float16, copy=False
+        )
         self._lengths = [int(length) for length in lengths]
         self.width: int = vectors.shape[1]
 

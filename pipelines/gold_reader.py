@@ -57,7 +57,9 @@ def read(task: Task) -> Iterator[tuple[str, Any]]:
 def _read_dictionary(task: Task) -> Iterator[tuple[str, Dataset]]:
     """A form's rows may lie anywhere in the file, so one worker reads all of it."""
     data = read_file(task.file.path, task.encoding, storage.open_stream)
-    parts = data.table["form"].combine_chunks().dictionary_encode().indices.to_numpy() // FORMS_A_PART
+    parts = (
+        data.table["form"].combine_chunks().dictionary_encode().indices.to_numpy() // FORMS_A_PART
+    )
     for part in range(parts.max() + 1):
         yield f"{task.file.path} {part}", data.where(parts == part)
 

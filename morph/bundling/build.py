@@ -22,7 +22,14 @@ from morph.training.ranker import add_ranker
 
 STEPS = ("case", "diacritics", "compounds")
 GUESSER = Settings(
-    candidates=20, bag=16, hidden=192, width=32, dropout=0.05, epochs=3, batch_size=512, capitalise=0.1
+    candidates=20,
+    bag=16,
+    hidden=192,
+    width=32,
+    dropout=0.05,
+    epochs=3,
+    batch_size=512,
+    capitalise=0.1,
 )
 GUESSER_WORDS = 700_000
 FOLDS, FOLDS_USED = 5, 3
@@ -65,11 +72,18 @@ def _sample_words(language: Language, tag_counts: Mapping[str, int], seed: int) 
         for prefix, suffix, tag in pattern:
             if tag not in language.bound_tags:
                 tags.setdefault((prefix, suffix), []).append(tag)
-        weights = [sum(tag_counts.get(tag, 0) for tag in each) ** 0.8 + 0.3 for each in tags.values()]
-        cells[id(pattern)] = [(*key, tuple(each)) for key, each in tags.items()], list(accumulate(weights))
+        weights = [
+            sum(tag_counts.get(tag, 0) for tag in each) ** 0.8 + 0.3 for each in tags.values()
+        ]
+        cells[id(pattern)] = (
+            [(*key, tuple(each)) for key, each in tags.items()],
+            list(accumulate(weights)),
+        )
     # Words that the lexicon lacks resemble those that are in use more than its oddities.
     lexemes = [lexeme for lexeme in language.lexemes if cells[id(lexeme.pattern)][0]]
-    weights = [(3 if lexeme.frequency else 1) * min(len(lexeme.pattern), 100) ** 0.3 for lexeme in lexemes]
+    weights = [
+        (3 if lexeme.frequency else 1) * min(len(lexeme.pattern), 100) ** 0.3 for lexeme in lexemes
+    ]
     words: dict[str, dict[str, tuple[str, ...]]] = {}
     for lemma, stem, pattern, *_ in chance.choices(lexemes, weights, k=GUESSER_WORDS):
         options, cumulative = cells[id(pattern)]
@@ -77,7 +91,9 @@ def _sample_words(language: Language, tag_counts: Mapping[str, int], seed: int) 
         form = prefix + stem + suffix
         if language.tails and chance.random() < 0.05:
             tail = chance.choice(language.tails)
-            if tail.suits(form) and (tailed := [tail.tags[t] for t in tags_of_form if t in tail.tags]):
+            if tail.suits(form) and (
+                tailed := [tail.tags[t] for t in tags_of_form if t in tail.tags]
+            ):
                 form, tags_of_form = form + tail.text, tuple(tailed)
         words.setdefault(form, {}).setdefault(lemma, tags_of_form)
     return {form: list(readings.items()) for form, readings in words.items()}

@@ -158,7 +158,9 @@ def _row_keys(
                 lemma = lemma_ids[row]
                 start, end = lemmas.offsets[lemma], lemmas.offsets[lemma + 1]
                 whole = _hash(lemmas.utf8, start, end, 30)
-                ending = _hash(lemmas.utf8, _step(lemmas.utf8, end, start, LEMMA_ENDING_LENGTH), end, 31)
+                ending = _hash(
+                    lemmas.utf8, _step(lemmas.utf8, end, start, LEMMA_ENDING_LENGTH), end, 31
+                )
             kind = _mix(_mix(_mix(32, origins[row]), lemma_cases[lemma]), whole == form)
             keys[row, LEMMA_AS_CLUE] = _mix(_mix(whole, classes[row]), LEMMA_AS_CLUE)
             keys[row, LEMMA] = _mix(_mix(whole, classes[row]), LEMMA)

@@ -9,18 +9,18 @@ import torch
 from torch import Tensor, nn
 
 from morph.bilstm import Alphabet, by_length
+from morph.compiler import compile_lexicon
 from morph.guesser import GUIDE_FILE, NETWORK_FILE
+from morph.language import Language
 from morph.model_folder import ModelFolder
 from morph.tagset import Tagset
-from morph.training.dataset import Dataset
-from morph.compiler import compile_lexicon
-from morph.language import Language
 from morph.training.assembly import start_model
+from morph.training.dataset import Dataset
 from morph.training.embeddings import WIDTH, load_vectors, train_vectors
-from morph.training.induction import lexemes_of
-from morph.training.universal import universal
 from morph.training.export import export_onnx
+from morph.training.induction import lexemes_of
 from morph.training.loop import Run, fit
+from morph.training.universal import universal
 from morph.trie import Table
 from morph.word_vectors import WordVectors
 
@@ -113,7 +113,9 @@ def add_guesser(
         gold = np.full((len(batch), len(tagset)), -1, np.float32)
         for row, index in zip(gold, batch, strict=True):
             row[targets[index]] = 1
-        words, spelled, wanted = (torch.from_numpy(a).to(run.device) for a in (batch, letters, gold))
+        words, spelled, wanted = (
+            torch.from_numpy(a).to(run.device) for a in (batch, letters, gold)
+        )
         replaced = (torch.rand(len(batch), 1, device=run.device) < UNKNOWN_WORD_RATE).float()
         outputs = classifier(spelled, embeddings(words), replaced)
         return nn.functional.l1_loss(outputs, wanted, reduction="sum") / len(batch)

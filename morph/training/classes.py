@@ -122,7 +122,13 @@ class ClassedWords:
         tree = build_suffix_tree(keys, owners, labels, shallowest, TREE_WIDTH, least)
         strings = StringPool()
         rules = [
-            (strings(prefix), strip, strings(append), keeps, self._categories[tags[0] if tags else 0])
+            (
+                strings(prefix),
+                strip,
+                strings(append),
+                keeps,
+                self._categories[tags[0] if tags else 0],
+            )
             for prefix, strip, append, keeps, tags in self.classes
         ]
         first_tags = offsets_of([len(label.tags) for label in self.classes])

@@ -81,7 +81,9 @@ def _vocabulary(corpus: Corpus) -> Keys:
     word_counts = np.bincount(corpus.token_words)
     # A word's rows are counted by their weights, or a lemma with many readings would seem common.
     row_counts = np.repeat(word_counts, np.diff(features.row_offsets)) * features.row_weights
-    tag_counts = np.repeat(np.bincount(features.row_tags, row_counts), np.diff(features.tag_offsets))
+    tag_counts = np.repeat(
+        np.bincount(features.row_tags, row_counts), np.diff(features.tag_offsets)
+    )
     tables = (features.word_keys, features.row_keys, features.tag_keys)
     keys, inverse = np.unique(np.concatenate([t.ravel() for t in tables]), return_inverse=True)
     counted = zip(tables, (word_counts, row_counts, tag_counts), strict=True)

@@ -73,7 +73,12 @@ class Scorer(nn.Module):
         words = (
             _sum(batch.word_keys, table, self._kept(torch.ones(batch.word_keys.shape)))
             + _sum(batch.row_tags, averaged, weights, starts)
-            + _sum(lemmas, table, weights * self._kept(torch.ones(len(starts)))[batch.row_tokens], starts)
+            + _sum(
+                lemmas,
+                table,
+                weights * self._kept(torch.ones(len(starts)))[batch.row_tokens],
+                starts,
+            )
             + embedding_bag(batch.row_tags, possible, starts, mode="max")
         )
         states = self.encoder(words, batch.neighbours)

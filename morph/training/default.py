@@ -34,7 +34,9 @@ MOST_DEV_WORDS = 20_000
 FOLDS = 10
 THRESHOLDS = [step / 20 for step in range(2, 15)]
 WORD_LIST = Settings()
-DICTIONARY = Settings(candidates=24, dropout=0.05, feature_dropout=0.2, batch_size=512, capitalise=0.03)
+DICTIONARY = Settings(
+    candidates=24, dropout=0.05, feature_dropout=0.2, batch_size=512, capitalise=0.03
+)
 
 
 def train(data: Dataset, dev: Dataset | None, path: Path, run: Run) -> ModelFolder:
@@ -66,7 +68,9 @@ def train(data: Dataset, dev: Dataset | None, path: Path, run: Run) -> ModelFold
         used = min(5, math.ceil(5 * MOST_EXAMPLES / len(words)))
         folds = lemma_folds(known, words, 5, used)
     else:
-        folds = _form_folds(held_out, without, min(FOLDS, math.ceil(FOLDS * MOST_EXAMPLES / len(words))))
+        folds = _form_folds(
+            held_out, without, min(FOLDS, math.ceil(FOLDS * MOST_EXAMPLES / len(words)))
+        )
     partial = compile_lexicon(dataclasses.replace(language, lexemes=known), compiled)
     folder, classed = start_model(path, "default", partial), ClassedWords(words, compiled)
     usable = np.array([form not in held_out for form in classed.forms])

@@ -27,7 +27,11 @@ def export_onnx(
             weight.copy_(weight.half())
     names = [f"input{index}" for index in range(len(example))]
     axes = {
-        name: {axis: f"{name}_axis{axis}" if axis else "rows" for axis in varying_axes if axis < each.ndim}
+        name: {
+            axis: f"{name}_axis{axis}" if axis else "rows"
+            for axis in varying_axes
+            if axis < each.ndim
+        }
         for name, each in zip(names, example, strict=True)
     }
     stream = io.BytesIO()

@@ -17,7 +17,9 @@ def fold_number(key: str, folds: int) -> int:
     return zlib.crc32(key.encode()) % folds
 
 
-def lemma_folds(lexemes: Sequence[Lexeme], words: WordSets, folds: int, used: int) -> Iterator[Fold]:
+def lemma_folds(
+    lexemes: Sequence[Lexeme], words: WordSets, folds: int, used: int
+) -> Iterator[Fold]:
     """Hides whole lemmas, as befits a dictionary: it has all forms of a lemma or none."""
     numbers = [fold_number(lexeme.lemma, folds) for lexeme in lexemes]
     for fold in range(used):

@@ -63,7 +63,9 @@ def add_guesser(
     """Trains the network on the `usable` words. `write_guide` completes the guesser."""
     run.say(f"guesser: {len(classed.forms):,} words in {len(classed.classes) - 1:,} classes")
     steps = sum(cascade.STEPS[step] for step in folder.manifest.steps)
-    examples = _joined(list(_examples(classed, usable, language, compiled, folds, steps, settings, run)))
+    examples = _joined(
+        list(_examples(classed, usable, language, compiled, folds, steps, settings, run))
+    )
     if not len(examples.targets):
         return
     scorer = _train(examples, classed.components(), settings, run)
@@ -74,7 +76,11 @@ def add_guesser(
 
 
 def write_guide(
-    folder: ModelFolder, classed: ClassedWords, used: Table, compiled: Compiled, lexemes: Sequence[Lexeme]
+    folder: ModelFolder,
+    classed: ClassedWords,
+    used: Table,
+    compiled: Compiled,
+    lexemes: Sequence[Lexeme],
 ) -> None:
     folder.write_arrays(GUIDE_FILE, classed.guide(used, compiled, lexemes)._asdict())
     folder.save_manifest()
@@ -154,8 +160,12 @@ class _Trainee(nn.Module):
     def class_vectors(self, classes: Table) -> Tensor:
         sizes = self.starts[classes + 1] - self.starts[classes]
         offsets = offsets_of(sizes)
-        members = self.members[np.repeat(self.starts[classes] - offsets[:-1], sizes) + np.arange(offsets[-1])]
-        indices, bags = (torch.from_numpy(each).long().to(self.parts.device) for each in (members, offsets))
+        members = self.members[
+            np.repeat(self.starts[classes] - offsets[:-1], sizes) + np.arange(offsets[-1])
+        ]
+        indices, bags = (
+            torch.from_numpy(each).long().to(self.parts.device) for each in (members, offsets)
+        )
         return functional.embedding_bag(indices, self.parts, bags[:-1], mode="sum")
 
 
@@ -184,9 +194,14 @@ def _train(examples: Examples, components: list[list[str]], settings: Settings, 
     torch.manual_seed(run.seed)
     trainee = _Trainee(components, settings).to(run.device)
     scorer = trainee.scorer
-    dense = [p for p in trainee.parameters() if p is not scorer.features and p is not scorer.classes]
+    dense = [
+        p for p in trainee.parameters() if p is not scorer.features and p is not scorer.classes
+    ]
     table = _RowAdagrad(scorer.features, settings.feature_rate)
-    optimizers = [torch.optim.AdamW(dense, settings.learning_rate, weight_decay=0.05, fused=True), table]
+    optimizers = [
+        torch.optim.AdamW(dense, settings.learning_rate, weight_decay=0.05, fused=True),
+        table,
+    ]
 
     def tensor(array: Table) -> Tensor:
         return torch.from_numpy(array).to(run.device)
@@ -196,7 +211,9 @@ def _train(examples: Examples, components: list[list[str]], settings: Settings, 
         used, where = np.unique(features, return_inverse=True)
         present = functional.dropout(tensor(features > 0).float(), settings.feature_dropout)
         vectors = table.take(tensor(used).long())
-        bags = functional.embedding_bag(tensor(where), vectors, mode="sum", per_sample_weights=present)
+        bags = functional.embedding_bag(
+            tensor(where), vectors, mode="sum", per_sample_weights=present
+        )
         used, where = np.unique(classes, return_inverse=True)
         vectors = functional.embedding(tensor(where), trainee.class_vectors(used))
         logits = scorer.logits(bags, tensor(letters), vectors, tensor(evidence))
@@ -206,6 +223,15 @@ def _train(examples: Examples, components: list[list[str]], settings: Settings, 
 
     count = len(examples.targets)
     batch_size = min(settings.batch_size, max(8, count // 50))  # tiny data still needs many steps
-    fit("guesser", trainee, optimizers, loss_of, count, batch_size, run.epochs or settings.epochs, run)
+    fit(
+        "guesser",
+        trainee,
+        optimizers,
+        loss_of,
+        count,
+        batch_size,
+        run.epochs or settings.epochs,
+        run,
+    )
     scorer.classes.data[:-1] = trainee.class_vectors(np.arange(len(components))).detach()
     return scorer

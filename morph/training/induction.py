@@ -46,7 +46,13 @@ def shapes_of(words: Iterable[tuple[str, Iterable[str]]], alphabet: str) -> dict
         sizes[shape, form[stem:]] += 1
         counts.update((shape, form[stem:], tag) for tag in set(tags) if shape != NO_SHAPE)
     shapes = {}
-    for name, upos in (("number", "NUM"), ("punctuation", "PUNCT"), ("symbol", "SYM"), ("address", "SYM"), ("foreign", "X")):
+    for name, upos in (
+        ("number", "NUM"),
+        ("punctuation", "PUNCT"),
+        ("symbol", "SYM"),
+        ("address", "SYM"),
+        ("foreign", "X"),
+    ):
         usual = [
             Supplement("", suffix, tag)
             for (shape, suffix, tag), count in sorted(counts.items())

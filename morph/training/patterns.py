@@ -13,6 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from morph.compiler import compile_lexicon, tagset_of
+from morph.errors import MorphError
 from morph.guesser import GUIDE_FILE, NETWORK_FILE
 from morph.language import Language
 from morph.model_folder import ModelFolder
@@ -22,12 +23,11 @@ from morph.patterns import Lexeme, shared_length
 from morph.suffix_tree import build_suffix_tree
 from morph.training.assembly import start_model
 from morph.training.dataset import Dataset
-from morph.training.induction import lexemes_of
-from morph.training.universal import universal
-from morph.errors import MorphError
 from morph.training.export import export_onnx
+from morph.training.induction import lexemes_of
 from morph.training.loop import Run, fit
 from morph.training.paper_flags import STAGES
+from morph.training.universal import universal
 from morph.trie import Table
 from morph.word_vectors import pack_lines
 
@@ -95,7 +95,10 @@ class PatternTrainer:
 
     def _examples(self) -> tuple[Table, Table]:
         """The network's inputs, packed as bits, and the valid pattern of each."""
-        tree, random = PatternTree(self._patterns, self._roots), np.random.default_rng(self._run.seed)
+        tree, random = (
+            PatternTree(self._patterns, self._roots),
+            np.random.default_rng(self._run.seed),
+        )
         rate = MOST_EXAMPLES / sum(each.words * len(each.supplements) for each in self._patterns)
         inputs, labels = [], []
         for label, (group, pattern) in enumerate(zip(self._groups, self._patterns, strict=True)):
@@ -119,7 +122,9 @@ class PatternTrainer:
 
         def loss_of(batch: Table) -> Tensor:
             signals = selector.signals(torch.from_numpy(inputs(batch)).to(run.device))
-            return nn.functional.cross_entropy(signals, torch.from_numpy(labels[batch]).to(run.device))
+            return nn.functional.cross_entropy(
+                signals, torch.from_numpy(labels[batch]).to(run.device)
+            )
 
         epochs = run.epochs or min(MOST_EPOCHS, math.ceil(LEAST_EXAMPLES / max(1, len(labels))))
         optimizer = torch.optim.Adam(selector.parameters(), LEARNING_RATE, fused=True)

@@ -82,7 +82,11 @@ def _choices(analyzer: morph.Analyzer, words: Counter[GoldWord]) -> Choices:
                 right += [fit == max(fits) for fit in fits]
     offsets = offsets_of([len(each) for each in features[1:]])
     return Choices(
-        offsets, np.array(counts), np.concatenate(features), np.array(priors) / LOGIT, np.array(right)
+        offsets,
+        np.array(counts),
+        np.concatenate(features),
+        np.array(priors) / LOGIT,
+        np.array(right),
     )
 
 

@@ -26,7 +26,9 @@ class Scorer(nn.Module):
         self.dropout = nn.Dropout(0.0)
         nn.init.normal_(self.letters.weight, std=0.3)
 
-    def forward(self, features: Tensor, letters: Tensor, classes: Tensor, evidence: Tensor) -> Tensor:
+    def forward(
+        self, features: Tensor, letters: Tensor, classes: Tensor, evidence: Tensor
+    ) -> Tensor:
         ones = torch.ones(1, features.shape[1])
         bags = (ones @ functional.embedding(features, self.features)).flatten(1)
         vectors = functional.embedding(classes, self.classes)

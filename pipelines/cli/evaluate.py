@@ -63,7 +63,9 @@ def summary(evaluation: Evaluation) -> str:
     def cell(value: Any) -> str:
         return "-" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.2f}"
 
-    columns = [_figures(group) for group in (evaluation["all"], evaluation["seen"], evaluation["unseen"])]
+    columns = [
+        _figures(group) for group in (evaluation["all"], evaluation["seen"], evaluation["unseen"])
+    ]
     rows = [["", "all", "seen", "unseen"]] + [
         [name, *(cell(column.get(name)) for column in columns)]
         for name, value in columns[0].items()
