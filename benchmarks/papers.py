@@ -1,0 +1,233 @@
+"""Trains and scores the experiments of docs/papers.md and docs/training.md.
+
+python benchmarks/papers.py EXPERIMENT... --data DIR [--split dev] [--models DIR]
+"""
+
+import argparse
+import hashlib
+import importlib
+import json
+import multiprocessing
+import resource
+import shutil
+import tempfile
+import time
+import zlib
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from markdown_table import print_table
+
+import morph
+from morph.metrics import Gold, Mask, score
+from morph.training.data import Dataset, read_data
+
+POLIMORF = "pl/polimorf.tsv.xz"
+HELD_OUT_DIGIT = {"test": 0, "dev": 1}
+SET_MEASURES = {"accuracy": "Accuracy", "recall": "Recall", "precision": "Precision", "f": "F"}
+
+Row = dict[str, Any]
+
+
+def _train(recipe: str, data: Callable[[], Dataset], path: Path, seed: int, **flags: Any) -> Row:
+    started = time.monotonic()
+    from morph.training.loop import Run
+
+    run = Run(seed, path.with_suffix(".checkpoints"))
+    importlib.import_module(f"morph.training.{recipe}").train(data(), None, path, run, **flags)
+    usage = resource.getrusage(resource.RUSAGE_SELF)
+    return {
+        "Training, s": round(time.monotonic() - started),
+        "CPU, s": round(usage.ru_utime + usage.ru_stime),
+        "Peak memory, MB": usage.ru_maxrss // 1024,
+    }
+
+
+def _apart(work: Callable[..., Any], *arguments: Any, **flags: Any) -> Any:
+    """Runs in a new process, whose time and memory are the work's own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(work, *arguments, **flags).result()
+
+
+@dataclass(frozen=True)
+class Bench:
+    data: Path
+    split: str
+    models: Path
+    seed: int
+    one_in: int
+
+    def read(self, name: str) -> Dataset:
+        return read_data([self.data / name.format(self.split)])
+
+    def train(self, name: str, recipe: str, data: Callable[[], Dataset], **flags: Any) -> Path:
+        """A model that an earlier run finished in the same folder is used again."""
+        path, costs = self.models / name, self.models / f"{name}.json"
+        if not (costs.exists() and path.exists()):
+            costs.write_text(json.dumps(_apart(_train, recipe, data, path, self.seed, **flags)))
+            shutil.rmtree(path.with_suffix(".checkpoints"), ignore_errors=True)
+        print_table([{"Model": name, **json.loads(costs.read_text()), "Size, kB": kilobytes(path)}])
+        return path
+
+    def sample(self, data: Dataset) -> Dataset:
+        if self.one_in == 1:
+            return data
+        return data.where(_each(data.table["form"], lambda form: _one_in(form, self.one_in)))
+
+
+def kilobytes(model: Path) -> int:
+    return sum(file.stat().st_size for file in model.rglob("*")) // 1000
+
+
+def _one_in(form: str, parts: int) -> bool:
+    return zlib.crc32(f"sample {form}".encode()) % parts == 0
+
+
+def _each(column: pa.ChunkedArray, function: Callable[[str], Any]) -> Any:
+    coded = column.combine_chunks().dictionary_encode()
+    values = np.array([function(value) for value in coded.dictionary.to_pylist()])
+    return values[coded.indices.to_numpy()]
+
+
+def absent_from(known: Dataset, data: Dataset) -> Mask:
+    return ~pc.is_in(data.table["form"], known.table["form"].combine_chunks()).to_numpy()
+
+
+def measured(model: Path, gold: Dataset, **settings: Any) -> Row:
+    return score(morph.load(model, **settings), Gold.of_dataset(gold))["all"]
+
+
+def set_row(words: str, model: Path, gold: Dataset, view: str = "tags", **settings: Any) -> Row:
+    result = measured(model, gold, **settings)
+    figures = {title: result[view][name] for name, title in SET_MEASURES.items()}
+    return {"Words": words, "Tokens": result["words"], **figures}
+
+
+def lemma_row(words: str, model: Path, gold: Dataset) -> Row:
+    """The first lemma is right if the dictionary gives it for the form."""
+    one_tag = Dataset(gold.table, [("_",)] * len(gold.tag_sets))  # spares comparing the tags
+    result = measured(model, one_tag, max_analyses=1)
+    return {"Words": words, "Forms": result["words"], "First lemma": result["first_lemma"]}
+
+
+def finnish_sets(bench: Bench, name: str, recipe: str, **flags: Any) -> Iterator[Row]:
+    known = partial(bench.read, "fi/sets-2023-train.tsv")
+    model, gold = bench.train(name, recipe, known, **flags), bench.read("fi/sets-2023-{}.tsv")
+    yield set_row("all", model, gold)
+    yield set_row("unseen", model, gold.where(absent_from(known(), gold)))
+
+
+def sets_2023(bench: Bench) -> Iterator[Row]:
+    return finnish_sets(bench, "sets-2023", "default")
+
+
+def _sets_2017(bench: Bench, held_out: bool) -> Dataset:
+    """There is no part to spare for tuning, so --split dev takes a fifth of the training forms."""
+    if bench.split == "test":
+        return bench.read("fi/sets-2017-test.tsv" if held_out else "fi/sets-2017-dev.tsv")
+    data = bench.read("fi/sets-2017-dev.tsv")
+    return data.where(_each(data.table["form"], lambda form: _one_in(form, 5)) == held_out)
+
+
+def sets_2017(bench: Bench) -> Iterator[Row]:
+    known, gold = partial(_sets_2017, bench, False), _sets_2017(bench, True)
+    model = bench.train(f"sets-2017-{bench.split}", "default", known)
+    new = absent_from(Dataset.join([known(), bench.read("fi/sets-2023-train.tsv")]), gold)
+    yield set_row("in neither training file", model, gold.where(new))
+
+
+def small_language(bench: Bench, language: str) -> Iterator[Row]:
+    model = bench.train(language, "default", partial(bench.read, f"small/{language}-train.tsv"))
+    gold = bench.read(f"small/{language}-{{}}.tsv")
+    yield set_row("all, lemma and tag", model, gold, "both")
+    yield set_row("all, tags", model, gold)
+
+
+def _giella(bench: Bench, held_out: bool) -> Dataset:
+    """The treebank has no dev file, so --split dev takes the last fifth of the training file."""
+    if bench.split == "test":
+        return bench.read(f"small/sme-giella-{'test' if held_out else 'train'}.conllu")
+    sentences = bench.read("small/sme-giella-train.conllu").sentences
+    cut = len(sentences) * 4 // 5
+    return Dataset.of_sentences(sentences[cut:] if held_out else sentences[:cut])
+
+
+def sme_giella(bench: Bench) -> Iterator[Row]:
+    model = bench.train(f"sme-giella-{bench.split}", "default", partial(_giella, bench, False))
+    for words, result in score(morph.load(model), Gold.of_dataset(_giella(bench, True))).items():
+        flat = {name: value for name, value in result.items() if not isinstance(value, dict)}
+        yield {"": words} | {name.replace("_", " ").capitalize(): flat[name] for name in flat}
+
+
+def _lemma_split(bench: Bench) -> tuple[Dataset, Dataset]:
+    """Holds out the lemmas whose SHA-1 ends in the decimal digit 0; for dev, in 1 as well."""
+    data, held_out = bench.read(POLIMORF), HELD_OUT_DIGIT[bench.split]
+    digits = _each(
+        data.table["lemma"], lambda lemma: int(hashlib.sha1(lemma.encode()).hexdigest(), 16) % 10
+    )
+    return data.where(digits > held_out), data.where(digits == held_out)
+
+
+def _known_lemmas(bench: Bench) -> Dataset:
+    return _lemma_split(bench)[0]
+
+
+def _new_lemma_rows(bench: Bench, model: Path, known: Dataset, held_out: Dataset) -> Iterator[Row]:
+    new = held_out.where(absent_from(known, held_out))
+    yield lemma_row("of unseen lemmas", model, new)
+    yield lemma_row("names", model, new.where(_each(new.table["form"], lambda f: f[0].isupper())))
+
+
+def unseen_lemmas(bench: Bench) -> Iterator[Row]:
+    model = bench.train(f"unseen-lemmas-{bench.split}", "default", partial(_known_lemmas, bench))
+    known, held_out = _lemma_split(bench)
+    yield from _new_lemma_rows(bench, model, known, held_out)
+    yield lemma_row("trained on", model, bench.sample(known))
+
+
+def polimorf(bench: Bench) -> Iterator[Row]:
+    model = bench.train("polimorf", "default", partial(bench.read, POLIMORF))
+    yield lemma_row("trained on", model, bench.sample(bench.read(POLIMORF)))
+
+
+EXPERIMENTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
+    "sets-2023": sets_2023,
+    "sets-2017": sets_2017,
+    "sme": partial(small_language, language="sme"),
+    "myv": partial(small_language, language="myv"),
+    "sme-giella": sme_giella,
+    "unseen-lemmas": unseen_lemmas,
+    "polimorf": polimorf,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("experiments", nargs="+", choices=EXPERIMENTS)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--split", choices=HELD_OUT_DIGIT, default="test")
+    parser.add_argument(
+        "--models", type=Path, help="keep models and checkpoints here, and use those that are"
+    )
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument(
+        "--one-in", type=int, default=1, metavar="N", help="score a sample of PoliMorf's own forms"
+    )
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(args.data, args.split, args.models or Path(scratch), args.seed, args.one_in)
+        bench.models.mkdir(parents=True, exist_ok=True)
+        for name in args.experiments:
+            print(f"{name}, {args.split}:\n", flush=True)
+            print_table(list(EXPERIMENTS[name](bench)))
+
+
+if __name__ == "__main__":
+    main()
