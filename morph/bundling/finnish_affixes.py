@@ -40,7 +40,7 @@ CLITICS = (  # text after back vowels, CLIT, STYLE, hosts
     ("kaa", "KAAN", "NONSTANDARD", FINITE_OR_SHORT),
 )
 NEGATIVES = {"en": "SG1", "et": "SG2", "ei": "SG3", "emme": "PL1", "ette": "PL2", "eivät": "PL3"}
-AFTER_NEGATIVES = {"": "", "kö": "KO", "hän": "HAN", "pä": "PA", "köhän": "KO+HAN", "kä": "KA"}
+AFTER_NEGATIVES = {"": "", "kö": "KO", "hän": "HAN", "pä": "PA", "kä": "KA"}
 
 # The endings after a colon, with back vowels: EU:ssa, 12:een.
 SINGULAR = {
