@@ -85,7 +85,8 @@ class Analyzer:
         if lexicon is not None:
             from morph.user_lexicon import add_user_lexicon
 
-            self.lexicon, self.user_lexicon, self.tagset = add_user_lexicon(self, Path(lexicon))
+            added = add_user_lexicon(self.lexicon, self.tagset, Path(lexicon))
+            self.lexicon, self.user_lexicon, self.tagset = added
         self._weights = np.zeros(0, np.int16)
         if folder.has(RANKER_FILE):
             self._weights = folder.read_arrays(RANKER_FILE)["weights"]

@@ -21,7 +21,7 @@ def main() -> None:
     recipe, path, run = RECIPES[args.language], BUNDLED / args.language, Run()
     treebank = recipe.treebank(args.data)
     build(path, recipe.language(), treebank, recipe.CARD, run)
-    train_context(morph.load(path), treebank, progress=run.say)
+    train_context(morph.load(path), treebank, run=run)
 
 
 if __name__ == "__main__":

@@ -81,7 +81,7 @@ def train(data: Dataset, dev: Dataset | None, path: Path, run: Run) -> ModelFold
     _tune(folder, Gold.of_dataset(dev or data.where(in_dev)), is_dictionary, run)
     if data.sentences:
         add_ranker(folder, data.sentences, run)
-        train_context(morph.load(path), data.sentences, dev and dev.sentences or None, run.seed)
+        train_context(morph.load(path), data.sentences, dev and dev.sentences or None, run=run)
         folder = ModelFolder.open(path)
     if held_out:
         write_lexicon(folder, compiled)

@@ -1,0 +1,114 @@
+"""A user's own entries, compiled at run time into a second lexicon."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from morph.compiler import compile_lexicon, distinct_patterns
+from morph.errors import MorphError
+from morph.language import Language, Tail
+from morph.lexicon import MAX_LENGTH, Lexicon
+from morph.paradigms import Paradigms, inflected_like
+from morph.patterns import Lexeme, PatternInducer
+from morph.shapes import normalize
+from morph.tagset import Tagset
+from morph.training.universal import UPOS, universal
+
+LIKE = "like"
+HEADINGS = (["form", "lemma", "tag"], ["form", "lemma", "upos", "feats"])
+USAGE = "write FORM, LEMMA and TAG with tabs between them, or LEMMA like KNOWN_LEMMA"
+
+
+def add_user_lexicon(
+    lexicon: Lexicon, tagset: Tagset, path: Path
+) -> tuple[Lexicon, Lexicon | None, Tagset]:
+    """The model's lexicon and the user's, with the tagset that they share."""
+    paradigms = Paradigms(lexicon, tagset)
+    lexemes: list[Lexeme] = []
+    readings: dict[str, list[tuple[str, str]]] = {}
+    for number, fields in _entries(path):
+        try:
+            if _is_analogy(fields, tagset):
+                lexemes += _analogy(paradigms, fields[0], *fields[2:])
+            else:
+                form, lemma, tag = _reading(fields)
+                readings.setdefault(lemma, []).append((form, tag))
+        except MorphError as error:
+            raise MorphError(f"{path}, line {number}: {error}") from None
+    induce = PatternInducer()
+    lexemes += [lexeme for lemma, listed in readings.items() for lexeme in induce(lemma, listed)]
+    if not lexemes:
+        return lexicon, None, tagset
+
+    used = {each.tag for pattern in distinct_patterns(lexemes) for each in pattern}
+    new = sorted(used - tagset.ids.keys())
+    tails = _tails_for(used.difference(new), paradigms.tails, lexicon, tagset)
+    tagset = Tagset.of([*tagset.rows, *((tag, *universal(tag)) for tag in new)])
+    own = compile_lexicon(Language(lexemes, universal, tails), tagset=tagset).lexicon
+    widened = lexicon._replace(
+        tags=np.concatenate([lexicon.tags, own.tags[len(lexicon.tags) :]]),
+        tailed=np.pad(lexicon.tailed, ((0, 0), (0, len(new))), constant_values=-1),
+    )
+    return widened, own, tagset
+
+
+def _entries(path: Path) -> Iterator[tuple[int, list[str]]]:
+    try:
+        text = path.read_text(encoding="utf-8")
+    except UnicodeError as error:
+        raise MorphError(f"{path}: a lexicon must be saved as UTF-8 text") from error
+    except OSError as error:
+        raise MorphError(f"{path}: {error.strerror}") from error
+    for number, line in enumerate(text.replace("\ufeff", "").split("\n"), 1):
+        line = normalize(line).strip()
+        fields = [field.strip() for field in line.split("\t" if "\t" in line else None)]
+        if len(fields) == 2 and fields[1].startswith(f"{LIKE} "):
+            fields[1:] = fields[1].split()
+        is_comment = fields[:1] == ["#"] and "\t" not in line or line.startswith("# ")
+        if line and not is_comment and [field.lower() for field in fields] not in HEADINGS:
+            yield number, fields
+
+
+def _is_analogy(fields: Sequence[str], tagset: Tagset) -> bool:
+    if len(fields) not in (3, 4) or fields[1] != LIKE:
+        return False
+    # "likes, like, VERB" is a reading.
+    return fields[2] not in tagset.ids and fields[2].split("|")[0] not in UPOS
+
+
+def _analogy(paradigms: Paradigms, lemma: str, model: str, upos: str | None = None) -> list[Lexeme]:
+    models = paradigms.of(model, upos)
+    if not models:
+        raise MorphError(f"the model has no {upos or 'lemma'} {model!r} to inflect like")
+    lexemes = inflected_like(_checked(lemma), models)
+    if not lexemes:
+        raise MorphError(f"{lemma!r} lacks the ending that {model!r} changes: name another lemma")
+    return lexemes
+
+
+def _reading(fields: Sequence[str]) -> tuple[str, str, str]:
+    if len(fields) not in (3, 4) or not all(fields):
+        raise MorphError(USAGE)
+    form, lemma, tag, *rest = fields
+    if rest and "=" in rest[0]:
+        tag += f"|{rest[0]}"
+    elif rest and rest[0] != "_" and not rest[0].isdigit():  # a count, as in training data
+        raise MorphError(USAGE)
+    return _checked(form), _checked(lemma), tag
+
+
+def _checked(word: str) -> str:
+    if len(word) > MAX_LENGTH or not word.isprintable():
+        raise MorphError(f"an entry must be at most {MAX_LENGTH} printable characters")
+    return word
+
+
+def _tails_for(tags: set[str], tails: list[Tail], lexicon: Lexicon, tagset: Tagset) -> list[Tail]:
+    results = lexicon.tailed[:, [tagset.ids[tag] for tag in tags]].tolist()
+    return [
+        tail._replace(
+            tags={tag: tagset.rows[r][0] for tag, r in zip(tags, row, strict=True) if r >= 0}
+        )
+        for tail, row in zip(tails, results, strict=True)
+    ]

@@ -1,0 +1,111 @@
+"""`morph train`: builds the model beside its destination, and puts it there when it is whole."""
+
+import argparse
+import hashlib
+import importlib
+import json
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from morph.errors import MorphError
+from morph.guesser import GUESSERS
+from morph.model_folder import CARD_FILE, ModelFolder
+from morph.pipelines import storage
+from morph.schemas.manifest import MANIFEST_FILE
+from morph.training.data import Dataset, read_data
+from morph.training.paper_flags import add_paper_flags, paper_flags
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", nargs="+", metavar="DATA", help="files, folders or globs")
+    parser.add_argument("--output", required=True, metavar="MODEL", help="the folder to write")
+    parser.add_argument("--dev", metavar="FILE", help="tune on this, not on a part of the data")
+    parser.add_argument("--recipe", choices=GUESSERS, default="default")
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--epochs", type=int, metavar="N", help="default: the recipe's own")
+    parser.add_argument("--encoding", default="utf-8", help="of the data (default: utf-8)")
+    parser.add_argument("--overwrite", action="store_true", help="replace a model in that folder")
+    parser.add_argument("--quiet", action="store_true", help="show no progress")
+    add_paper_flags(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.seed < 0 or (args.epochs is not None and args.epochs < 1):
+        raise MorphError("--seed must be at least 0, and --epochs at least 1")
+    output, flags = storage.absolute(args.output), paper_flags(args)
+    replaced = _replaced_files(output, args.overwrite)
+    files, dev_files = (
+        [file.path for file in storage.expand(patterns)]
+        for patterns in (args.data, filter(None, [args.dev]))
+    )
+    try:
+        recipe = importlib.import_module(f"morph.training.{args.recipe}")
+        from morph.training.loop import Run
+    except ModuleNotFoundError as error:
+        raise MorphError(f"training needs morph's `train` extra ({error})") from error
+
+    settings = (output, args.recipe, args.seed, args.epochs, args.encoding, flags, len(dev_files))
+    workshop = _workshop(output, _fingerprint([*files, *dev_files], settings))
+    training = Run(args.seed, workshop / "checkpoints", args.epochs, args.quiet)
+    data = read_data(files, args.encoding, storage.open_stream)
+    dev = read_data(dev_files, args.encoding, storage.open_stream) if dev_files else None
+    training.say(f"read {data.table.num_rows:,} entries; training on {training.device}")
+    shutil.rmtree(workshop / "model", ignore_errors=True)
+    recipe.train(data, dev, workshop / "model", training, **flags)
+    folder = ModelFolder.open(workshop / "model")
+    (folder.path / CARD_FILE).write_text(_card(args, files, data), encoding="utf-8")
+    _publish(folder, output, replaced)
+    shutil.rmtree(workshop)
+    training.say(f"wrote {args.output}")
+
+
+def _replaced_files(output: str, overwrite: bool) -> set[str]:
+    """The files of the model that is in the way."""
+    if not storage.is_remote(output) and Path(output).is_file():
+        raise MorphError(f"{output} is a file; --output names a folder")
+    present = {file.name for file in storage.list_folder(output)}
+    if not present:
+        return present
+    try:
+        listed = json.loads(storage.read_bytes(storage.join(output, MANIFEST_FILE)))["checksums"]
+    except (MorphError, OSError, ValueError, KeyError, TypeError):
+        raise MorphError(
+            f"{output} holds something other than a model: name a new folder"
+        ) from None
+    if not overwrite:
+        raise MorphError(f"{output} holds a model already: add --overwrite to replace it")
+    return present.intersection(listed)
+
+
+def _fingerprint(files: Sequence[str], settings: object) -> str:
+    digest = hashlib.sha256(repr(settings).encode())
+    for file in files:
+        with storage.open_raw(file) as stream:
+            digest.update(hashlib.file_digest(stream, "sha256").digest())  # type: ignore[arg-type]
+    return digest.hexdigest()[:12]
+
+
+def _workshop(output: str, fingerprint: str) -> Path:
+    """The same command finds its checkpoints here; any other command gets another folder."""
+    place = Path(output)
+    parent = Path(tempfile.gettempdir()) if storage.is_remote(output) else place.parent
+    return parent / f"{place.name}.training-{fingerprint}"
+
+
+def _publish(folder: ModelFolder, output: str, replaced: set[str]) -> None:
+    # The manifest goes first: its checksums then expose a copy that was cut short.
+    names = sorted((file.name for file in folder.files()), key=MANIFEST_FILE.__ne__)
+    for name in names:
+        storage.copy(str(folder.path / name), storage.join(output, name))
+    storage.delete(storage.join(output, name) for name in replaced.difference(names))
+
+
+def _card(args: argparse.Namespace, files: Sequence[str], data: Dataset) -> str:
+    sources = "".join(f"    {Path(file).name!r}\n" for file in files)
+    return (
+        f"# Trained model\n\nMade by `morph train --recipe {args.recipe} --seed {args.seed}` from"
+        f" {data.table.num_rows:,} entries in:\n\n{sources}\n"
+        "The model contains these words, so their licence applies to it.\n"
+    )
