@@ -1,4 +1,4 @@
-"""Reads an annotated folder in either layout. Imports neither Beam nor Numba."""
+"""Reads an annotated folder in either layout. Imports no Beam."""
 
 import json
 from collections.abc import Iterator, Sequence

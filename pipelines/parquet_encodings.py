@@ -1,20 +1,16 @@
 """Parquet's encodings of values, and the loops over ids that feed them."""
 
-import numba
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from morph.native import kernel
 from morph.pipelines.thrift import i64, varint
 
 Ids = NDArray[np.int32]
+Numbers = NDArray[np.int64]
 
 DELTA_BLOCK = 128
-
-# Arrow's buffers are read-only; without these signatures each loop would be compiled twice.
-_IDS = numba.types.Array(numba.int32, 1, "C", readonly=True)
-_NUMBERS = numba.types.Array(numba.int64, 1, "C", readonly=True)
-_BYTES = numba.types.Array(numba.uint8, 1, "C", readonly=True)
 
 
 def plain(values: pa.Array) -> bytes:
@@ -22,7 +18,9 @@ def plain(values: pa.Array) -> bytes:
         return values.to_numpy().tobytes()
     _, offsets, text = values.buffers()
     bounds = np.frombuffer(offsets, np.int32, len(values) + 1, 4 * values.offset)
-    return _with_lengths(bounds, np.frombuffer(text, np.uint8)).tobytes()
+    out = np.empty(bounds[-1] - bounds[0] + 4 * len(values), np.uint8)
+    _with_lengths(bounds, np.frombuffer(text, np.uint8), out)
+    return out.tobytes()
 
 
 def bit_packed(table: Ids, index: Ids, width: int) -> bytes:
@@ -43,12 +41,12 @@ def delta_packed(numbers: NDArray[np.int64]) -> bytes:
     unaligned = np.ndarray(len(blocks) - 7, np.int64, blocks, strides=(1,))
     first = i64(int(numbers[0]) if len(numbers) else 0).data
     header = varint(DELTA_BLOCK) + varint(1) + varint(len(numbers)) + first
-    return b"".join((header, blocks[: _pack_deltas(numbers, unaligned)].data))
+    size = _pack_deltas(numbers, np.empty(DELTA_BLOCK, np.int64), unaligned)
+    return b"".join((header, blocks[:size].data))
 
 
-@numba.njit((_IDS, _BYTES), cache=True, nogil=True)
-def _with_lengths(bounds: Ids, text: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    out = np.empty(bounds[-1] - bounds[0] + 4 * (len(bounds) - 1), np.uint8)
+@kernel
+def _with_lengths(bounds: Ids, text: NDArray[np.uint8], out: NDArray[np.uint8]) -> None:
     at = 0
     for i in range(len(bounds) - 1):
         size = bounds[i + 1] - bounds[i]
@@ -57,10 +55,9 @@ def _with_lengths(bounds: Ids, text: NDArray[np.uint8]) -> NDArray[np.uint8]:
         for byte in range(size):
             out[np.uint32(at + 4 + byte)] = text[np.uint32(bounds[i] + byte)]
         at += 4 + size
-    return out
 
 
-@numba.njit((_IDS, _IDS, numba.int64, numba.uint32[::1]), cache=True, nogil=True)
+@kernel
 def _pack(table: Ids, index: Ids, width: int, words: NDArray[np.uint32]) -> int:
     count, filled, at = 0, 0, 0
     pending = 0
@@ -75,15 +72,15 @@ def _pack(table: Ids, index: Ids, width: int, words: NDArray[np.uint32]) -> int:
             filled &= 31
             count += 1
     words[at] = pending
-    words[at + 1 : at + 10] = 0  # the last group of eight is padded
+    for padding in range(at + 1, min(at + 10, len(words))):  # of the last group of eight
+        words[padding] = 0
     return count
 
 
-@numba.njit((_NUMBERS, numba.int64[:]), cache=True, nogil=True)
-def _pack_deltas(numbers: NDArray[np.int64], out: NDArray[np.int64]) -> int:
+@kernel
+def _pack_deltas(numbers: Numbers, deltas: Numbers, out: Numbers) -> int:
     """`out[i]` is the eight bytes from byte i on."""
     at = 0
-    deltas = np.empty(DELTA_BLOCK, np.int64)
     for start in range(1, len(numbers), DELTA_BLOCK):
         size = min(DELTA_BLOCK, len(numbers) - start)
         block = numbers[start - 1 : start + size]
@@ -117,36 +114,48 @@ def _pack_deltas(numbers: NDArray[np.int64], out: NDArray[np.int64]) -> int:
     return at
 
 
-@numba.njit((_IDS, _IDS), cache=True, nogil=True)
 def spans(offsets: Ids, index: Ids) -> tuple[Ids, Ids]:
     """The ranges `offsets[i]:offsets[i + 1]` for each i in `index`, joined, and their offsets."""
     ends = np.empty(len(index) + 1, np.int32)
+    joined = np.empty(_add_lengths(offsets, index, ends) + 8, np.int32)
+    _join_ranges(offsets, index, ends, joined)
+    return joined[:-8], ends
+
+
+@kernel
+def _add_lengths(offsets: Ids, index: Ids, ends: Ids) -> int:
     ends[0] = total = 0
     for i, row in enumerate(index):
-        total += offsets[row + 1] - offsets[row]
+        total += offsets[np.uint32(row + 1)] - offsets[np.uint32(row)]
         ends[i + 1] = total
-    joined = np.empty(total + 8, np.int32)
+    return total
+
+
+@kernel
+def _join_ranges(offsets: Ids, index: Ids, ends: Ids, joined: Ids) -> None:
     for i, row in enumerate(index):
-        first, at = offsets[row], ends[i]
+        first, at = offsets[np.uint32(row)], ends[i]
         # Eight are written whatever the length: a loop of unforeseeable length costs more.
         for step in range(8):
-            joined[np.uint32(at + step)] = first + step
+            joined[np.uint32(at) + np.uint64(step)] = first + step
         for step in range(8, ends[i + 1] - at):
             joined[np.uint32(at + step)] = first + step
-    return joined[:total], ends
 
 
-@numba.njit((_IDS, numba.int64), cache=True, nogil=True)
 def distinct(index: Ids, count: int) -> tuple[Ids, Ids]:
     """The ids (all below `count`) in order of first use, and `index` as positions among them."""
-    numbers = np.zeros(count, np.int32)  # from 1
     used, positions = np.empty(len(index) + 1, np.int32), np.empty(len(index), np.int32)
+    return used[: _renumber(index, np.zeros(count, np.int32), used, positions)], positions
+
+
+@kernel
+def _renumber(index: Ids, numbers: Ids, used: Ids, positions: Ids) -> int:
     size = 0
     for i, old in enumerate(index):
-        number = numbers[np.uint32(old)]
+        number = numbers[np.uint32(old)]  # from 1
         used[size] = old
         size += number == 0
         number = number if number else size
         numbers[np.uint32(old)] = number
         positions[i] = number - 1
-    return used[:size], positions
+    return size

@@ -17,9 +17,9 @@ from morph.pipelines.model_spec import ModelSpec
 from morph.pipelines.output_folder import OutputFolder
 from morph.pipelines.parquet_levels import lookup
 from morph.pipelines.parquet_writer import ParquetWriter
-from morph.pipelines.planning import Span, Task
 from morph.pipelines.readers import InputOptions, read
 from morph.pipelines.row_group import RowGroup
+from morph.pipelines.tasks import Span, Task
 from morph.schemas import output
 from morph.schemas.annotate_metrics import Counts, Rejected
 from morph.tokenizer import Vocabulary

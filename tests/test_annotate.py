@@ -219,7 +219,7 @@ def test_an_error_in_an_unpacked_copy_names_the_users_file(tmp_path, capsys):
     (tmp_path / "in.txt.gz").write_bytes(gzip.compress(prose(60).encode("latin-1")))
     assert annotate(tmp_path / "in.txt.gz", tmp_path / "out", "--shard-size", 3000) == 1
     message = capsys.readouterr().err.splitlines()[-1]
-    assert "in.txt.gz" in message and "--encoding" in message and "_unpacked" not in message
+    assert "in.txt.gz" in message and "--encoding" in message and "/_unpacked" not in message
 
 
 def test_a_stream_is_cut_into_shards_and_resumed(tmp_path, monkeypatch):

@@ -3,12 +3,12 @@
 import re
 from array import array
 from collections.abc import Iterable
-from typing import Any
 
-import numba
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+
+from morph.native import kernel
 
 Bytes = NDArray[np.uint8]
 Ints = NDArray[np.int32]
@@ -16,13 +16,6 @@ Octets = NDArray[np.uint64]
 
 PADDING = 16
 SURROGATE = re.compile("[\ud800-\udfff]")
-
-# Callers allocate, so kernels need no reference counts, which would cost more than their work.
-kernel: Any = numba.njit(cache=True, nogil=True, _nrt=False, no_cfunc_wrapper=True)
-# For functions that only kernels call, which compile sooner without an entry from Python.
-HELPER_OPTIONS = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-helper: Any = numba.njit(**HELPER_OPTIONS)
-inlined: Any = numba.njit(**HELPER_OPTIONS, forceinline=True)
 
 
 def to_utf8(text: str) -> bytes:

@@ -4,7 +4,8 @@ The answer depends on the two lines before the break and the two after it, and n
 beyond a break that ends a sentence. So text may be cut at any such break.
 """
 
-from morph.tokenizer.arrays import Bytes, helper, kernel
+from morph.native import kernel
+from morph.tokenizer.arrays import Bytes
 from morph.tokenizer.characters import (
     LINE_END,
     LOWER,
@@ -25,19 +26,16 @@ CONTEXT = 4096  # more than is ever read on either side of a break
 CARRIAGE_RETURN, LINE_FEED, PARENTHESIS = b"\r\n)"
 
 
-@helper
 def _ends_pair(data: Bytes, position: int) -> bool:
     return position > 0 and data[position] == LINE_FEED and data[position - 1] == CARRIAGE_RETURN
 
 
-@helper
 def after_break(data: Bytes, position: int) -> int:
     if data[position] == CARRIAGE_RETURN and data[position + 1] == LINE_FEED:
         return position + 2
     return position + kind_at(data, position)[1]
 
 
-@helper
 def _line_before(data: Bytes, position: int) -> tuple[int, int, int]:
     """The width of the line that ends here, its last character's kind, and the break before it."""
     width = passed = 0
@@ -58,7 +56,6 @@ def _line_before(data: Bytes, position: int) -> tuple[int, int, int]:
     return width, last, -1
 
 
-@helper
 def _first_word(data: Bytes, size: int, position: int) -> tuple[int, bool]:
     """The width of the next line's first word, and whether it is an ordinary lower-case word."""
     position = after_break(data, position)
@@ -79,7 +76,6 @@ def _first_word(data: Bytes, size: int, position: int) -> tuple[int, bool]:
     return width, lower
 
 
-@helper
 def _line_after(data: Bytes, size: int, position: int) -> tuple[int, int]:
     """The width of the line that starts after this break, and the break after it."""
     position = after_break(data, position)
@@ -98,14 +94,12 @@ def _line_after(data: Bytes, size: int, position: int) -> tuple[int, int]:
     return width, -1
 
 
-@helper
 def _is_full(width: int, next_word: int, other_width: int) -> bool:
     """Whether the next word would not have fitted on a line, to judge by another line."""
     fits = width + 1 + next_word < FULL * other_width
     return NARROWEST <= width <= WIDEST and 0 < other_width <= WIDEST and not fits
 
 
-@helper
 def _runs_on(data: Bytes, size: int, position: int) -> bool:
     """Whether a full line ends without a stop, and the next starts in lower case."""
     if position < 0:
@@ -117,7 +111,6 @@ def _runs_on(data: Bytes, size: int, position: int) -> bool:
     return last != STOP and _is_full(width, next_word, _line_after(data, size, position)[0])
 
 
-@helper
 def wraps(data: Bytes, size: int, position: int, mode: int) -> bool:
     """Whether the line break at `position` is just a space."""
     if mode == END:

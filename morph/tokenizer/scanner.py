@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from morph.tokenizer.arrays import PADDING, Bytes, Ints, Ragged, helper, inlined, kernel, splice
+from morph.native import inlined, kernel
+from morph.tokenizer.arrays import PADDING, Bytes, Ints, Ragged, splice
 from morph.tokenizer.characters import (
     DIGIT,
     LINE_END,
@@ -35,7 +36,6 @@ def _skip(data: Bytes, position: int, lowest: int, highest: int) -> tuple[int, i
         count += 1
 
 
-@helper
 def _is_inside_chunk(data: Bytes, position: int) -> bool:
     while position:
         position = start_of_previous(data, position)

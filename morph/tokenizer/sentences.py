@@ -7,7 +7,8 @@ be taken up again at the start of any sentence.
 import numpy as np
 from numpy.typing import NDArray
 
-from morph.tokenizer.arrays import PADDING, Bytes, Ints, helper, inlined, kernel
+from morph.native import inlined, kernel
+from morph.tokenizer.arrays import PADDING, Bytes, Ints
 from morph.tokenizer.characters import LINE_END, kind_at
 from morph.tokenizer.lines import after_break, wraps
 from morph.tokenizer.roles import (
@@ -57,7 +58,6 @@ def _is_bound(data: Bytes, starts: Ints, ends: Ints, index: int, mode: int) -> b
     return _has_hard_break(data, np.int64(position), np.int64(stop), mode)
 
 
-@helper
 def _has_hard_break(data: Bytes, position: int, stop: int, mode: int) -> bool:
     while position < stop:
         kind, length = kind_at(data, position)
@@ -70,7 +70,6 @@ def _has_hard_break(data: Bytes, position: int, stop: int, mode: int) -> bool:
     return False
 
 
-@helper
 def _what_follows(
     data: Bytes,
     starts: Ints,
@@ -98,7 +97,6 @@ def _what_follows(
     return CONTINUATION
 
 
-@helper
 def _period_ends_before(role: int, place: int) -> int:
     """`role` is that of the token before the period, and `place` its number in the sentence."""
     if role in (ABBREVIATION, INITIAL) or (place == 1 and role in (SHORT_NUMBER, THREE_DIGITS)):
@@ -108,7 +106,6 @@ def _period_ends_before(role: int, place: int) -> int:
     return SMALL if role == LONG_SMALL_WORD else FIGURE
 
 
-@helper
 def _is_one_space(data: Bytes, start: int, stop: int) -> bool:
     kind, length = kind_at(data, start)
     return start + length == stop and kind != LINE_END and data[start] >= ord(" ")

@@ -1,21 +1,15 @@
 """Dense ids for distinct strings, so that each word is looked at once."""
 
-from typing import Any
-
 import numpy as np
 import pyarrow as pa
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
+from morph.native import inlined, kernel, prefetch
 from morph.tokenizer.arrays import (
     PADDING,
     Bytes,
     Ints,
     Octets,
     gather,
-    inlined,
-    kernel,
     octets,
     padded,
     string_array,
@@ -26,18 +20,6 @@ BYTES_AN_ENTRY = 32  # a vocabulary of long words is full sooner
 MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 HALF = np.uint64(32)
-
-
-@intrinsic
-def _prefetch(_: Any, address: Any) -> Any:
-    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> None:
-        pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
-        signature = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
-        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], signature)
-        to_read, to_keep, data = number(0), number(3), number(1)
-        builder.call(prefetch, [builder.inttoptr(arguments[0], pointer), to_read, to_keep, data])
-
-    return types.void(types.uintp), generate
 
 
 @inlined
@@ -81,7 +63,7 @@ def _intern(
         if index % 64 == 0:
             for ahead in range(index, min(index + 64, len(starts))):
                 ids[ahead] = _hash(source, starts[ahead], ends[ahead] - starts[ahead]) & last_slot
-                _prefetch(slots.ctypes.data + 16 * np.uint64(ids[ahead]))
+                prefetch(slots.ctypes.data + 16 * np.uint64(ids[ahead]))
         start, length = starts[index], ends[index] - starts[index]
         head = source[start] & MASKS[min(length, 8)]
         slot = np.int64(ids[index])

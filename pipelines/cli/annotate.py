@@ -5,18 +5,16 @@ import json
 import sys
 import time
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from morph.errors import MorphError
 from morph.pipelines import storage
 from morph.pipelines.cli.model_options import add_model_options, model_options
 from morph.pipelines.model_spec import ModelSpec
 from morph.pipelines.output_folder import locked
+from morph.pipelines.plan import Plan, Settings, make_plan
 from morph.pipelines.readers import add_input_options, input_options
 from morph.schemas import output
-
-if TYPE_CHECKING:
-    from morph.pipelines.annotate import Plan
 
 TOO_MANY_REJECTS = 3
 SECONDS_BETWEEN_LOG_LINES = 10
@@ -58,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
 
     runner = Runner(args.beam_options, args.workers)
 
-    from morph.pipelines.annotate import Settings, WriteShards, make_plan
+    from morph.pipelines.annotate import WriteShards
 
     if args.max_rejects < 0:
         raise MorphError(f"--max-rejects must be 0 or more, not {args.max_rejects}")
@@ -113,7 +111,7 @@ def _counted(number: int, noun: str) -> str:
 class _Progress:
     """Counts the shards in the folder, which every runner shows in the same way."""
 
-    def __init__(self, plan: "Plan") -> None:
+    def __init__(self, plan: Plan) -> None:
         self._folder = plan.folder.path
         self._expected = sum(task.shards for task in plan.tasks)
         self._is_exact = not any(task.is_stream for task in plan.tasks)

@@ -35,10 +35,10 @@ DECLARATION = re.compile(rb"# ?global\.columns[ \t]*=([^\r\n]*)")
 LINE_BREAK = rb"(?:\r\n|\n|\r(?!\n))"
 # A blank line between a word and a comment or first word.
 CUT = re.compile(
-    rb"(?<=[\r\n])\d[^\r\n]{0,1000}%s(?:[ \t]{0,20}%s){1,8}(?=(?:%s)?(?:#|1[\t-]))"
+    rb"(?<=[\r\n])[1-9][\d.]{0,9}\t[^\r\n]{0,1000}%s(?:[ \t]{0,20}%s){1,8}(?=(?:%s)?(?:#|1[\t-]))"
     % (LINE_BREAK, LINE_BREAK, BOM)
 )
-CUT_BYTES = 1200  # more than it can match
+CUT_BYTES = 1250  # more than it can match
 CAUSES = {
     table.COLUMNS: "the line has {width} tab-separated columns, not {columns}",
     table.BAD_ID: "{id!r} is not a word's ID, a range or an empty node",

@@ -1,9 +1,9 @@
 """The kernels of the CoNLL-U reader: bytes to a table of lines, and lines to sentences."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from morph.tokenizer.arrays import PADDING, Bytes, Ints, Octets, helper, inlined, kernel
+from morph.native import inlined, kernel, trailing_zeros
+from morph.tokenizer.arrays import PADDING, Bytes, Ints, Octets
 from morph.tokenizer.characters import SPACE, kind_at
 from morph.tokenizer.scanner import MAX_WORD_BYTES
 
@@ -34,7 +34,6 @@ def _next_control(wide: Octets, position: int) -> int:
         position += 8
 
 
-@helper
 def _number(data: Bytes, position: int) -> tuple[int, int]:
     value = 0
     limit = position + 9
@@ -44,7 +43,6 @@ def _number(data: Bytes, position: int) -> tuple[int, int]:
     return value, position
 
 
-@helper
 def _read_id(data: Bytes, start: int, end: int) -> tuple[int, int, int]:
     """The kind of line that this ID makes, and its one or two numbers."""
     first, middle = _number(data, start)
@@ -108,14 +106,12 @@ def find_lines(data: Bytes, wide: Octets, id_column: int, lines: Ints) -> int:
     return count
 
 
-@helper
 def _skip_blanks(data: Bytes, position: int, end: int) -> int:
     while position < end and data[position] <= BLANK:
         position += 1
     return position
 
 
-@helper
 def _sent_id(data: Bytes, start: int, end: int) -> tuple[int, int]:
     """The span of the value in a comment `# sent_id = value`, or an empty one."""
     position = _skip_blanks(data, start + 1, end)
@@ -131,7 +127,6 @@ def _sent_id(data: Bytes, start: int, end: int) -> tuple[int, int]:
     return (value, end) if value > position else (0, 0)
 
 
-@helper
 def _fault(lines: Ints, line: int, words: int, range_end: int, form_column: int) -> int:
     kind, first = lines[line, KIND], lines[line, FIRST]
     if lines[line, WIDTH] != lines.shape[1] - FIELDS - 1:
@@ -152,7 +147,6 @@ def _fault(lines: Ints, line: int, words: int, range_end: int, form_column: int)
     return LONG_SENTENCE if words == MAX_SENTENCE_WORDS else SOUND
 
 
-@helper
 def _sentence_end(lines: Ints, line: int) -> int:
     """The line after the last of the sentence that starts here, or 0 if only comments are left.
 
@@ -165,12 +159,14 @@ def _sentence_end(lines: Ints, line: int) -> int:
         after_blank |= lines[index, AFTER_BLANK] == 1
         if kind == COMMENT:
             continue
-        starts_over = first == (0 if kind == EMPTY_NODE else 1) and (words > 0 or after_blank)
+        starts_over = first == (0 if kind == EMPTY_NODE else 1) and words > 0
         follows = index == end and first == (number if kind == EMPTY_NODE else number + 1)
         if end and (starts_over or (after_blank and not follows)):
             break
         if kind >= WORD:
             words, number = words + 1, first
+        elif kind == RANGE:
+            number = first - 1
         end, after_blank = index + 1, False
     return end
 

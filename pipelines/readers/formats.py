@@ -1,4 +1,4 @@
-"""Tells a file's format and hands it to that reader. The readers load Numba, so they load late."""
+"""Tells a file's format and hands it to that reader."""
 
 import importlib
 import os

@@ -3,9 +3,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from morph.pipelines.planning import LARGEST_SHARD, choose_shard_size, plan_tasks
 from morph.pipelines.readers import InputOptions
 from morph.pipelines.storage import File
+from morph.pipelines.tasks import LARGEST_SHARD, choose_shard_size, plan_tasks
 
 
 def plan(sizes, ending=".txt", shard_size=None, encoding="utf-8"):

@@ -1,0 +1,40 @@
+"""Runs every kernel once and keeps its machine code in the package. The build calls this."""
+
+import tempfile
+from pathlib import Path
+
+from morph import jit, native
+from morph.context.files import NETWORK_FILE
+from morph.model_folder import BUNDLED
+from morph.pipelines.model_spec import ModelSpec
+from morph.pipelines.plan import Settings, make_plan
+from morph.pipelines.shards import run_task
+from morph.schemas.output import LAYOUTS
+
+SAMPLES = {
+    "a.txt": "Kissa ei tiennyt, ettei EU:n 3. sääntöä blorpattu.\nChciałbym kota.\n",
+    "b.conllu": "# sent_id = 1\n1\tKissa\t_\t_\t_\t_\t_\t_\t_\t_\n\n",
+}
+
+
+def run_kernels(folder: Path) -> None:
+    jit.expect(jit.WORDS_WORTH_COMPILING)
+    for name, text in SAMPLES.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    (folder / "lexicon.tsv").write_text("blorp\tblorp\tX\n")
+    inputs = [str(folder / name) for name in SAMPLES]
+    for model in BUNDLED.iterdir():
+        spec = ModelSpec(model.name, str(folder / "lexicon.tsv"))
+        spec.load().analyze(SAMPLES["a.txt"].split())
+        for layout in LAYOUTS:
+            # Shards this small make the readers look for cuts.
+            settings = Settings(layout, (model / NETWORK_FILE).exists(), shard_size=50)
+            plan = make_plan(inputs, str(folder / model.name / layout), spec, settings)
+            for task in plan.tasks:
+                run_task(task, plan.folder, spec)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        run_kernels(Path(scratch))
+    native.ship()
