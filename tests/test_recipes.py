@@ -48,6 +48,6 @@ def test_the_example_tagger_learns_from_our_features(tmp_path, monkeypatch, caps
         assert main([*job, "--model=fi", "--workers=1"]) == 0
     capsys.readouterr()
     monkeypatch.setattr(sys, "argv", ["tagger.py", f"{tmp_path}/train", f"{tmp_path}/test"])
-    runpy.run_path(DOCS / "examples/tagger.py", run_name="__main__")
+    runpy.run_path(str(DOCS / "examples/tagger.py"), run_name="__main__")
     plain, helped = map(float, re.findall(r"([\d.]+)% errors", capsys.readouterr().out))
     assert helped < plain

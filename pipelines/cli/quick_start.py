@@ -1,4 +1,4 @@
-"""Halves the time that a local job spends importing Beam. Only for a process that is all ours."""
+"""Halves the time that commands spend on imports. Only for a process that is all ours."""
 
 import gc
 import importlib
@@ -26,11 +26,17 @@ class _Hider:
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
 
 
+def hide_pandas() -> None:
+    """Beam and Arrow import it whenever it is installed."""
+    sys.meta_path.insert(0, _Hider("pandas"))
+
+
 def import_beam_quickly(argv: Sequence[str]) -> None:
     if any(argument.startswith("--runner") for argument in argv):
         return
+    hide_pandas()
     clients = _Hider(*CLOUD_CLIENTS)
-    sys.meta_path[:0] = [clients, _Hider("pandas")]  # pandas stays hidden: Arrow would load it too
+    sys.meta_path.insert(0, clients)
     gc.disable()
     logging.disable(logging.WARNING)  # about the clients being missing
     try:
