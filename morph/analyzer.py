@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morph import cascade, jit
+from morph import cascade
 from morph.analysis import Analysis, AnalysisBatch, Form
 from morph.errors import MorphError
 from morph.guesser import Guesser, guesser_of
@@ -135,11 +135,10 @@ class Analyzer:
     def knows(self, words: Sequence[str]) -> NDArray[np.bool_]:
         """Whether the lexicon has each word exactly as it is written."""
         known = [np.zeros(0, bool)]
-        jit.expect(len(words))
         for start in range(0, len(words), CHUNK):
             chunk = words[start : start + CHUNK]
             work = self._lay_out(chunk, shapes=False)
-            jit.run(cascade.propose, self.lexicon, work, len(chunk), 0, np.empty(CHUNK, np.int32))
+            cascade.propose(self.lexicon, work, len(chunk), 0, np.empty(CHUNK, np.int32))
             known.append(work.words[: len(chunk), READINGS] > 0)
         return np.concatenate(known)
 
@@ -180,12 +179,10 @@ class Analyzer:
 
     def _ranked(self, words: Sequence[str]) -> Iterator[Results]:
         """The results of each chunk, valid until the next is asked for."""
-        jit.expect(len(words))
         for start in range(0, len(words), CHUNK):
             chunk = words[start : start + CHUNK]
             work, results = self.propose(chunk), self._local.room[1]
-            counts = jit.run(
-                rank, self.lexicon, work, len(chunk), self._weights, *self._limits, results
+            counts = rank(self.lexicon, work, len(chunk), self._weights, *self._limits, results
             )
             yield trimmed(results, len(chunk), *counts)
 
@@ -193,8 +190,8 @@ class Analyzer:
         """This thread's workspace, with the unranked readings of up to CHUNK words."""
         work, wanting = self._lay_out(chunk), np.empty(len(chunk), np.int32)
         if self.user_lexicon:
-            jit.run(cascade.add_user_entries, self.user_lexicon, work, len(chunk))
-        wanted = jit.run(cascade.propose, self.lexicon, work, len(chunk), self._steps, wanting)
+            cascade.add_user_entries(self.user_lexicon, work, len(chunk))
+        wanted = cascade.propose(self.lexicon, work, len(chunk), self._steps, wanting)
         if wanted and self._guesses:
             self._guesser.add_guesses(work, wanting[:wanted], self._least_chance)
         return work

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from morph.analysis import Origin
-from morph.jit import kernel
 from morph.letters import NINE, ZERO, plain
 from morph.lexicon import MAX_LENGTH, Lexicon, stands_at
+from morph.native import kernel
 from morph.suffix_tree import ITEM_COUNT, ITEM_LABEL, WORDS
 from morph.trie import FIRST_ITEM, Table, child
 from morph.workspace import (
@@ -67,18 +67,15 @@ class Inputs(NamedTuple):
     evidence: Table
 
 
-@kernel
 def key_letter(letter: int) -> int:
     return ZERO if ZERO <= letter <= NINE else plain(letter)
 
 
-@kernel
 def group_of(prefix: int, capitalised: bool) -> int:
     """Capitalised words, and words with each prefix, also have a suffix tree of their own."""
     return ALL_WORDS + 2 * prefix + int(capitalised)
 
 
-@kernel
 def _fits(guide: Guide, spelling: Table, length: int, label: int) -> bool:
     prefix, strip = guide.classes[label, PREFIX], guide.classes[label, STRIP]
     stem = length - strip - guide.strings[prefix]
@@ -87,7 +84,6 @@ def _fits(guide: Guide, spelling: Table, length: int, label: int) -> bool:
     return stands_at(guide.strings, prefix, spelling, 0, length)
 
 
-@kernel
 def _walk_tree(
     guide: Guide,
     work: Workspace,
@@ -140,7 +136,6 @@ def _walk_tree(
             evidence[row, place, column + LOG_ESTIMATE] = 1 + math.log(estimate + 1e-4) / 8
 
 
-@kernel
 def find_candidates(
     lexicon: Lexicon,
     guide: Guide,
@@ -204,7 +199,6 @@ def add_guesses(
         _drop_unlikely(work, word, first, least)
 
 
-@kernel
 def _drop_unlikely(work: Workspace, word: int, first: int, least: int) -> None:
     readings, last = work.readings, word * MAX_READINGS + work.words[word, READINGS]
     # A word that has readings already needs no guess at any price.

@@ -7,7 +7,6 @@ import numpy as np
 from morph.analysis import Origin
 from morph.compounds import add_compounds
 from morph.errors import MorphError
-from morph.jit import kernel, run
 from morph.letters import HAS_ACCENT, HYPHEN, LAST_LETTER, lower, plain
 from morph.lexicon import (
     BOUND,
@@ -21,6 +20,7 @@ from morph.lexicon import (
     Lexicon,
 )
 from morph.lookup import add_matches, find_ends, first_supplement
+from morph.native import kernel
 from morph.shapes import ACRONYM, NO_SHAPE, ROMAN
 from morph.trie import Table
 from morph.workspace import (
@@ -75,7 +75,7 @@ def lay_out(letters: Table, work: Workspace, chunk: Sequence[str]) -> None:
     except UnicodeEncodeError as error:
         raise MorphError(f"a word is not valid Unicode: {error.reason}") from error
     work.text[: len(text)] = text
-    run(_begin, letters, work, np.array(list(map(len, chunk)), np.int32))
+    _begin(letters, work, np.array(list(map(len, chunk)), np.int32))
 
 
 @kernel
@@ -95,7 +95,6 @@ def _begin(letters: Table, work: Workspace, lengths: Table) -> None:
         start = end
 
 
-@kernel
 def look_up(
     lexicon: Lexicon, work: Workspace, word: int, spelling: int, origin: int, flags: int
 ) -> None:
@@ -104,7 +103,6 @@ def look_up(
     add_matches(lexicon, work, word, 0, length, end_count, origin, spelling, flags)
 
 
-@kernel
 def _look_up_cases(
     lexicon: Lexicon, work: Workspace, word: int, steps: int, origin: int, flags: int
 ) -> None:
@@ -122,7 +120,6 @@ def add_user_entries(lexicon: Lexicon, work: Workspace, count: int) -> None:
             _look_up_cases(lexicon, work, word, CASE, USER, FREE)
 
 
-@kernel
 def _add_shape(lexicon: Lexicon, work: Workspace, word: int) -> None:
     start, stem = work.words[word, START], work.words[word, SHAPE_END]
     pattern = work.words[word, SHAPE_PATTERN]
@@ -147,7 +144,6 @@ def _add_shape(lexicon: Lexicon, work: Workspace, word: int) -> None:
             row += 1
 
 
-@kernel
 def _add_names(lexicon: Lexicon, work: Workspace, word: int) -> None:
     """Offers a capitalised word's common nouns as names too: Kapela, Kuusi."""
     lemmas, pool = work.lemmas, work.pool
@@ -174,7 +170,6 @@ def _add_names(lexicon: Lexicon, work: Workspace, word: int) -> None:
         add_reading(work.words, work.readings, word, name, tag, CERTAIN)
 
 
-@kernel
 def _trim_hyphens(work: Workspace, word: int) -> bool:
     """Drops the hyphen that stands for a shared part: keski- ja, -kauppa."""
     start, end = work.words[word, START], work.words[word, END]
@@ -187,7 +182,6 @@ def _trim_hyphens(work: Workspace, word: int) -> bool:
     return True
 
 
-@kernel
 def _lacks_accents(letters: Table, work: Workspace, word: int) -> bool:
     accents = 0
     for index in range(work.words[word, START], work.words[word, END]):
@@ -195,7 +189,6 @@ def _lacks_accents(letters: Table, work: Workspace, word: int) -> bool:
     return accents == 0
 
 
-@kernel
 def _analyse(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
     """Adds what the lexicon can say of the word. Returns whether that is beyond doubt."""
     words = work.words

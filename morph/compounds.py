@@ -1,7 +1,6 @@
 """Splits a word into modifiers from the lexicon and an inflected head."""
 
 from morph.analysis import Origin
-from morph.jit import kernel
 from morph.letters import HYPHEN, lower, plain
 from morph.lexicon import (
     COST,
@@ -48,7 +47,6 @@ SHORTEST_HEAD = 3
 SHORTEST_MODIFIER = 2
 
 
-@kernel
 def _offer(joints: Table, start: int, stem_end: int, end: int, lexeme: int, cost: int) -> None:
     cost += joints[start, PATH_COST]
     if cost < joints[end, PATH_COST] and joints[start, PART_COUNT] < MAX_PARTS - 1:
@@ -59,7 +57,6 @@ def _offer(joints: Table, start: int, stem_end: int, end: int, lexeme: int, cost
         joints[end, SHORTEST_PART] = min(joints[start, SHORTEST_PART], size)
 
 
-@kernel
 def _offer_modifiers(lexicon: Lexicon, work: Workspace, start: int, length: int) -> None:
     stems, endings, spelling, trail = lexicon.stems, lexicon.endings, work.spelling, work.trail
     for step in range(1, walk(stems, lexicon.letters, spelling, start, length, False, trail)):
@@ -81,7 +78,6 @@ def _offer_modifiers(lexicon: Lexicon, work: Workspace, start: int, length: int)
                     _offer(work.joints, start, stem_end, end, lexeme, cost)
 
 
-@kernel
 def _find_joints(lexicon: Lexicon, work: Workspace, length: int) -> int:
     """Fills `work.joints`, and returns where the text after the last hyphen starts."""
     joints = work.joints
@@ -99,7 +95,6 @@ def _find_joints(lexicon: Lexicon, work: Workspace, length: int) -> int:
     return segment
 
 
-@kernel
 def add_compounds(lexicon: Lexicon, work: Workspace, word: int) -> bool:
     """Adds the word's readings as a compound. Returns whether some split is beyond doubt."""
     joints, letters = work.joints, lexicon.letters

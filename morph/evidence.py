@@ -25,7 +25,6 @@ from morph.candidates import (
     find_candidates,
     key_letter,
 )
-from morph.jit import kernel
 from morph.letters import mix, plain
 from morph.lexicon import (
     CATEGORIES,
@@ -39,6 +38,7 @@ from morph.lexicon import (
     stands_at,
 )
 from morph.lookup import add_matches, find_ends
+from morph.native import kernel
 from morph.trie import FIRST_CHILD, FIRST_ITEM, Table, child
 from morph.workspace import (
     CASING,
@@ -94,12 +94,10 @@ def new_inputs(words: int, candidates: int) -> Inputs:
     )
 
 
-@kernel
 def _note(features: Table, row: int, slot: int, kind: int, value: int) -> None:
     features[row, slot] = 1 + mix(value, kind << 24) % (FEATURE_ROWS - 1)
 
 
-@kernel
 def _describe_letters(spelling: Table, length: int, casing: int, inputs: Inputs, row: int) -> None:
     features, suffix, prefix = inputs.features, 0, 0
     _note(features, row, CASED, CASED, 4 * min(length, 20) + casing)
@@ -116,7 +114,6 @@ def _describe_letters(spelling: Table, length: int, casing: int, inputs: Inputs,
             _note(features, row, PREFIXES + index - 1, PREFIXES, prefix)
 
 
-@kernel
 def _find_kin(lexicon: Lexicon, work: Workspace, start: int, length: int, end_count: int) -> bool:
     """Looks up `spelling[start:]`, into the spare slot."""
     work.words[SPARE, LEMMAS] = work.words[SPARE, READINGS] = 0
@@ -125,7 +122,6 @@ def _find_kin(lexicon: Lexicon, work: Workspace, start: int, length: int, end_co
     return work.words[SPARE, READINGS] > 0
 
 
-@kernel
 def _describe_kin(
     lexicon: Lexicon,
     guide: Guide,
@@ -173,7 +169,6 @@ def _describe_kin(
         inputs.evidence[row, place, column + 2] = strength * same_lemma
 
 
-@kernel
 def _describe_lemmas(
     guide: Guide, spelling: Table, length: int, inputs: Inputs, row: int, count: int
 ) -> None:
@@ -202,7 +197,6 @@ def _describe_lemmas(
         evidence[row, place, EVIDENCE - 1] = 1 - 2 * guide.classes[label, KEEPS_CASE]
 
 
-@kernel
 def _follow(stems: Table, spelling: Table, start: int, length: int, path: Table) -> int:
     """How many letters from `start` begin some stem. The nodes go to `path`."""
     node = depth = 0
@@ -215,7 +209,6 @@ def _follow(stems: Table, spelling: Table, start: int, length: int, path: Table)
     return depth
 
 
-@kernel
 def _describe_neighbours(
     lexicon: Lexicon,
     guide: Guide,

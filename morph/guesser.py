@@ -5,14 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from morph import jit
 from morph.analysis import Origin
 from morph.candidates import Guide, add_guesses, new_places
 from morph.evidence import gather, new_inputs
 from morph.lexicon import MAX_LENGTH, Lexicon
 from morph.model_folder import ModelFolder
 from morph.network import Network, load_network
-from morph.trie import Table, code_points, text_of
+from morph.trie import Table, code_points, text_of, viewed
 from morph.workspace import AS_WRITTEN, CERTAIN, END, START, Workspace, add_lemma, add_reading
 
 GUIDE_FILE = "guesser.arrow"
@@ -43,9 +42,9 @@ class CandidateGuesser:
         for start in range(0, len(wanting), WORDS_A_RUN):
             words = wanting[start : start + WORDS_A_RUN]
             inputs = new_inputs(len(words), self._candidates)
-            jit.run(gather, lexicon, guide, work, words, inputs, places)
+            gather(lexicon, guide, work, words, inputs, places)
             chances = self._network(*inputs)
-            jit.run(add_guesses, lexicon, guide, work, words, inputs.classes, chances, least)
+            add_guesses(lexicon, guide, work, words, inputs.classes, chances, least)
 
 
 def load_guesser(folder: ModelFolder, lexicon: Lexicon, backend: str) -> Guesser:
@@ -64,7 +63,7 @@ class WordGuesser(ABC):
     """A base for guessers that work on strings, as those of the two papers do."""
 
     def __init__(self, lexicon: Lexicon) -> None:
-        self._letters = jit.interpretable(lexicon.letters)
+        self._letters = viewed(lexicon.letters)
 
     @abstractmethod
     def guess(self, words: list[str]) -> Sequence[Sequence[tuple[str, int, float]]]:
@@ -73,7 +72,7 @@ class WordGuesser(ABC):
     def add_guesses(self, work: Workspace, wanting: Table, least: int) -> None:
         spans = work.words[wanting][:, [START, END]].tolist()
         guesses = self.guess([text_of(work.text[start:end]) for start, end in spans])
-        view = jit.interpretable(work)
+        view = viewed(work)
         for word, candidates in zip(wanting.tolist(), guesses, strict=True):
             chances = [round(candidate[2] * CERTAIN) for candidate in candidates]
             enough = min(max(least, 1), max(chances, default=0))

@@ -6,7 +6,6 @@ from collections import Counter
 
 import numpy as np
 
-from morph.jit import kernel
 from morph.trie import Table
 
 # Case is stored as a distance. ACCENTED chains a letter to its variants: z, ż, ź, 0.
@@ -23,7 +22,6 @@ STROKED = {
 }  # Unicode has no NFD for them
 
 
-@kernel
 def plain(letter: int) -> int:
     """The ASCII twin of a typographic apostrophe or hyphen."""
     if letter == 0x2019 or letter == 0x2BC or letter == 0xB4:
@@ -34,17 +32,14 @@ def plain(letter: int) -> int:
 PLAIN = {code: plain(code) for code in range(0x2020) if plain(code) != code}
 
 
-@kernel
 def lower(letters: Table, letter: int) -> int:
     return letter + letters[min(letter, LAST_LETTER), TO_LOWER]
 
 
-@kernel
 def upper(letters: Table, letter: int) -> int:
     return letter + letters[min(letter, LAST_LETTER), TO_UPPER]
 
 
-@kernel
 def mix(state: int, value: int) -> int:
     """One step of a 31-bit hash, small enough never to overflow in compiled code."""
     state = ((state ^ value) & 0x7FFFFFFF) * 1540483477 + 1

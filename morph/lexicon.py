@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from morph.jit import kernel
 from morph.trie import Table, text_of
 
 MAX_LENGTH = 100  # letters; a longer word can only be a shape or unknown
@@ -47,7 +46,6 @@ def prefixes_in(lexicon: Lexicon) -> list[str]:
     return [string_at(lexicon.text, string) for string in lexicon.prefixes]
 
 
-@kernel
 def stands_at(text: Table, string: int, spelling: Table, start: int, end: int) -> bool:
     """Whether `spelling[start:end]` begins with the string."""
     if start < 0 or start + text[string] > end:
@@ -58,7 +56,6 @@ def stands_at(text: Table, string: int, spelling: Table, start: int, end: int) -
     return matched == text[string]
 
 
-@kernel
 def holds(text: Table, string: int, letter: int) -> bool:
     index = 0
     while index < text[string] and text[string + 1 + index] != letter:
@@ -66,7 +63,6 @@ def holds(text: Table, string: int, letter: int) -> bool:
     return index < text[string]
 
 
-@kernel
 def takes_tail(tails: Table, text: Table, tail: int, host: Table, start: int, end: int) -> bool:
     """Whether the tail's harmony suits `host[start:end]`."""
     needs, among = tails[tail, NEEDS], tails[tail, AMONG]

@@ -1,7 +1,6 @@
 """Finds a spelling in the lexicon as prefix + stem + suffix + tail."""
 
 from morph.analysis import Origin
-from morph.jit import kernel
 from morph.letters import ACCENTED, LAST_LETTER, plain
 from morph.lexicon import (
     ADD,
@@ -49,7 +48,6 @@ from morph.workspace import (
 RESTORED = int(Origin.RESTORED)
 
 
-@kernel
 def walk(
     trie: Table, letters: Table, spelling: Table, start: int, stop: int, loose: bool, trail: Table
 ) -> int:
@@ -75,7 +73,6 @@ def walk(
     return size
 
 
-@kernel
 def find_ends(lexicon: Lexicon, work: Workspace, length: int, loose: bool) -> int:
     """Lists every suffix, with or without a tail, that the spelling ends in."""
     endings, ends, trail = lexicon.endings, work.ends, work.trail
@@ -99,7 +96,6 @@ def find_ends(lexicon: Lexicon, work: Workspace, length: int, loose: bool) -> in
             tail, last_tail = endings[node, FIRST_ITEM], endings[node + 1, FIRST_ITEM]
 
 
-@kernel
 def first_supplement(lexicon: Lexicon, pattern: int, key: int) -> int:
     """The pattern's first supplement with this key, or -1."""
     end = lexicon.patterns[pattern + 1, FIRST_SUPPLEMENT]
@@ -107,7 +103,6 @@ def first_supplement(lexicon: Lexicon, pattern: int, key: int) -> int:
     return row if row < end and lexicon.supplements[row, KEY] == key else -1
 
 
-@kernel
 def add_matches(
     lexicon: Lexicon,
     work: Workspace,
@@ -158,7 +153,6 @@ def add_matches(
                         row += 1
 
 
-@kernel
 def _add_lexeme(
     lexicon: Lexicon,
     work: Workspace,
@@ -202,7 +196,6 @@ def _add_lexeme(
     return row
 
 
-@kernel
 def _write_modifiers(lexicon: Lexicon, work: Workspace, head_start: int, place: int) -> int:
     joints, pool = work.joints, work.pool
     count = joints[head_start, PART_COUNT] if head_start else 0

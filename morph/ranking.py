@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from morph.analysis import Origin
-from morph.jit import kernel
 from morph.letters import lower, mix
 from morph.lexicon import (
     BIT,
@@ -19,6 +18,7 @@ from morph.lexicon import (
     Lexicon,
     stands_at,
 )
+from morph.native import kernel
 from morph.tagset import UNKNOWN_TAG_ID
 from morph.trie import Table
 from morph.workspace import (
@@ -81,7 +81,6 @@ def new_results(work: Workspace) -> Results:
     return Results(*(np.empty(size, np.int32) for size in sizes))
 
 
-@kernel
 def _hash_form(letters: Table, work: Workspace, start: int, end: int) -> int:
     hashed = 0
     for index in range(start, end):
@@ -89,7 +88,6 @@ def _hash_form(letters: Table, work: Workspace, start: int, end: int) -> int:
     return hashed
 
 
-@kernel
 def describe(lexicon: Lexicon, work: Workspace, word: int) -> None:
     """Sets each reading's ORDER to its prior logit, and lists its features in `work.features`."""
     lemmas, readings, words = work.lemmas, work.readings, work.words
@@ -133,7 +131,6 @@ def describe(lexicon: Lexicon, work: Workspace, word: int) -> None:
             work.features[index, slot] = mix(feature, slot << 24) % WEIGHTS
 
 
-@kernel
 def _score(lexicon: Lexicon, work: Workspace, word: int, weights: Table) -> None:
     """Scores are shares of the word's uses if there are weights, or else probabilities."""
     readings, first, count = work.readings, word * MAX_READINGS, work.words[word, READINGS]
@@ -155,7 +152,6 @@ def _score(lexicon: Lexicon, work: Workspace, word: int, weights: Table) -> None
         work.lemmas[readings[row, LEMMA], SHARE] += readings[row, SCORE]
 
 
-@kernel
 def _is_doubtful(work: Workspace, word: int, lemma: int) -> bool:
     origin, spelling = work.lemmas[lemma, ORIGIN], work.lemmas[lemma, SPELLING]
     if origin == RESTORED:
@@ -163,7 +159,6 @@ def _is_doubtful(work: Workspace, word: int, lemma: int) -> bool:
     return origin == COMPOUND or origin == GUESS or spelling == AS_NAME
 
 
-@kernel
 def _merge_twins(work: Workspace, word: int, shares: bool) -> None:
     """Makes one of the readings that several steps proposed; the others get no score."""
     lemmas, readings, first = work.lemmas, work.readings, word * MAX_READINGS
@@ -184,7 +179,6 @@ def _merge_twins(work: Workspace, word: int, shares: bool) -> None:
                         readings[twin, SCORE] = 0
 
 
-@kernel
 def _sort(readings: Table, first: int, count: int, order: Table) -> None:
     for index in range(count):
         row, place = first + index, index
@@ -198,7 +192,6 @@ def _sort(readings: Table, first: int, count: int, order: Table) -> None:
         order[place, 0] = row
 
 
-@kernel
 def _splitting_tail(lexicon: Lexicon, work: Workspace, word: int, tag: int) -> int:
     """The longest tail that gives this tag, ends the word and is a word itself; or -1."""
     start, end = work.words[word, START], work.words[word, END]

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-SHAPES = ("number", "roman", "acronym", "punctuation", "symbol", "address", "foreign")
-NUMBER, ROMAN, ACRONYM, PUNCTUATION, SYMBOL, ADDRESS, FOREIGN = range(len(SHAPES))
+SHAPES = ("number", "roman", "acronym", "punctuation", "symbol", "address", "foreign", "code")
+NUMBER, ROMAN, ACRONYM, PUNCTUATION, SYMBOL, ADDRESS, FOREIGN, CODE = range(len(SHAPES))
 NO_SHAPE = -1
 
 LONGEST_BARE_ACRONYM = 5  # longer runs of capitals are mostly ordinary words, shouted

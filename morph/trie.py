@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morph.jit import kernel
 
 Table = NDArray[Any]
 
@@ -21,6 +20,13 @@ def code_points(text: str) -> Table:
 
 def text_of(letters: Table) -> str:
     return letters.tobytes().decode("utf-32-le")
+
+
+def viewed(value: Any) -> Any:
+    """Tables as memoryviews, so that a kernel's helpers get plain numbers when Python runs them."""
+    if isinstance(value, tuple):
+        return type(value)(*map(viewed, value))
+    return memoryview(value) if isinstance(value, np.ndarray) else value
 
 
 def offsets_of(lengths: Sequence[int] | Table) -> Table:
@@ -86,7 +92,6 @@ def item_nodes_of(trie: Table) -> Table:
     return np.repeat(np.arange(len(trie) - 1, dtype=np.int32), np.diff(trie[:, FIRST_ITEM]))
 
 
-@kernel
 def lower_bound(table: Table, low: int, high: int, key: int) -> int:
     """The first row in a sorted range whose first column is at least `key`."""
     while low < high:
@@ -98,7 +103,6 @@ def lower_bound(table: Table, low: int, high: int, key: int) -> int:
     return low
 
 
-@kernel
 def child(trie: Table, node: int, letter: int) -> int:
     """The node under `node` for this letter, or 0."""
     end = trie[node + 1, FIRST_CHILD]

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morph.jit import kernel
 from morph.letters import HYPHEN, lower, mix, plain, upper
 from morph.lexicon import MAX_LENGTH
 from morph.trie import Table
@@ -64,7 +63,6 @@ def new_workspace(letters: int) -> Workspace:
     return work
 
 
-@kernel
 def respell(work: Workspace, letters: Table, word: int, casing: int) -> int:
     """Puts the word into `spelling` in the given case, and returns its length."""
     start, length = work.words[word, START], work.words[word, END] - work.words[word, START]
@@ -79,7 +77,6 @@ def respell(work: Workspace, letters: Table, word: int, casing: int) -> int:
     return length
 
 
-@kernel
 def copy(source: Table, start: int, end: int, target: Table, place: int) -> int:
     for index in range(start, end):
         target[place] = source[index]
@@ -87,12 +84,10 @@ def copy(source: Table, start: int, end: int, target: Table, place: int) -> int:
     return place
 
 
-@kernel
 def copy_string(text: Table, string: int, target: Table, place: int) -> int:
     return copy(text, string + 1, string + 1 + text[string], target, place)
 
 
-@kernel
 def add_lemma(
     work: Workspace, letters: Table, word: int, end: int, origin: int, spelling: int
 ) -> int:
@@ -122,7 +117,6 @@ def add_lemma(
     return row
 
 
-@kernel
 def is_lemma(lemmas: Table, pool: Table, row: int, start: int, length: int) -> bool:
     """Whether the row's lemma is spelt like `pool[start:start + length]`."""
     if lemmas[row, LENGTH] != length:
@@ -133,7 +127,6 @@ def is_lemma(lemmas: Table, pool: Table, row: int, start: int, length: int) -> b
     return same == length
 
 
-@kernel
 def add_reading(
     words: Table, readings: Table, word: int, lemma: int, tag: int, probability: int
 ) -> None:

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from morph import cascade, jit
+from morph import cascade
 from morph.candidates import Guide, Inputs, new_places
 from morph.compiler import Compiled, compile_lexicon
 from morph.evidence import gather, new_inputs
@@ -121,14 +121,13 @@ def _describe(
 ) -> Iterator[tuple[Table, Inputs]]:
     """The indices of the forms that would reach the guesser, with the network's inputs."""
     work, places = new_workspace(CHUNK * MAX_LENGTH), new_places(guide)
-    jit.expect(len(forms))
     for start in range(0, len(forms), CHUNK):
         chunk = [form[-MAX_LENGTH:] for form in forms[start : start + CHUNK]]
         cascade.lay_out(lexicon.letters, work, chunk)
         wanting = np.empty(CHUNK, np.int32)
-        wanting = wanting[: jit.run(cascade.propose, lexicon, work, len(chunk), steps, wanting)]
+        wanting = wanting[: cascade.propose(lexicon, work, len(chunk), steps, wanting)]
         inputs = new_inputs(len(wanting), candidates)
-        jit.run(gather, lexicon, guide, work, wanting, inputs, places)
+        gather(lexicon, guide, work, wanting, inputs, places)
         yield start + wanting, inputs
 
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 import morph
-from morph import jit
 from morph.language import GoldWord
 from morph.letters import without_accent
 from morph.model_folder import RANKER_FILE, ModelFolder
+from morph.native import kernel
 from morph.ranking import LOGIT, WEIGHTS, describe
 from morph.training.agreement import agreement
 from morph.training.loop import Run
@@ -31,6 +31,8 @@ from morph.workspace import (
 STEPS = 120
 DECAY = 0.5  # the L2 penalty on each weight
 PLAIN_TYPING = 0.03  # the share of words that are also shown without their diacritics
+
+_describe = kernel(describe)
 
 
 class Choices(NamedTuple):
@@ -62,7 +64,6 @@ def add_ranker(folder: ModelFolder, sentences: Iterable[Iterable[GoldWord]], run
 def _choices(analyzer: morph.Analyzer, words: Counter[GoldWord]) -> Choices:
     golds, rows = list(words), analyzer.tagset.rows
     counts, features, priors, right = [], [np.zeros((0, FEATURES), np.int32)], [], []
-    jit.expect(len(golds))
     for start in range(0, len(golds), CHUNK):
         chunk = golds[start : start + CHUNK]
         work = analyzer.propose([gold.form for gold in chunk])
@@ -75,7 +76,7 @@ def _choices(analyzer: morph.Analyzer, words: Counter[GoldWord]) -> Choices:
             pairs = readings[:, [LEMMA, TAG_ID]].tolist()
             fits = [agreement(gold, lemmas[row], *rows[tag][1:]) for row, tag in pairs]
             if len(set(fits)) > 1:
-                jit.run(describe, analyzer.lexicon, work, word)
+                _describe(analyzer.lexicon, work, word)
                 counts.append(words[gold])
                 features.append(work.features[: len(fits)].copy())
                 priors += readings[:, ORDER].tolist()

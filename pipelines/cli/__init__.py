@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from morph.errors import MorphError
-from morph.pipelines.cli.quick_start import import_beam_quickly
+from morph.pipelines.cli.quick_start import hide_pandas, import_beam_quickly
 
 COMMANDS = {
     "annotate": "annotate a corpus and write Parquet",
@@ -45,6 +45,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if argv is None and sys.argv[1:2] and sys.argv[1] in TAKE_BEAM_OPTIONS:
             import_beam_quickly(sys.argv[2:])
+        elif argv is None and sys.argv[1:2] != ["train"]:
+            hide_pandas()
         args = parse(sys.argv[1:] if argv is None else argv)
         status = args.run(args) or 0
         sys.stdout.flush()
