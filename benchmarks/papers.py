@@ -26,22 +26,30 @@ import pyarrow.compute as pc
 from markdown_table import print_table
 
 import morph
-from morph.metrics import Gold, Mask, score
+from morph.metrics import Comparison, Gold, Mask, Predicted, measures, score
 from morph.training.data import Dataset, read_data
+from morph.training.paper_flags import STAGES
 
 POLIMORF = "pl/polimorf.tsv.xz"
 HELD_OUT_DIGIT = {"test": 0, "dev": 1}
 SET_MEASURES = {"accuracy": "Accuracy", "recall": "Recall", "precision": "Precision", "f": "F"}
 
 Row = dict[str, Any]
+Recipe = Callable[[Dataset, Path, Any], None]  # the last is a Run, whose module imports torch
 
 
-def _train(recipe: str, data: Callable[[], Dataset], path: Path, seed: int, **flags: Any) -> Row:
+def _recipe(name: str, data: Dataset, path: Path, run: Any, **flags: Any) -> None:
+    importlib.import_module(f"morph.training.{name}").train(data, None, path, run, **flags)
+
+
+DEFAULT = partial(_recipe, "default")
+
+
+def _train(recipe: Recipe, data: Callable[[], Dataset], path: Path, seed: int) -> Row:
     started = time.monotonic()
     from morph.training.loop import Run
 
-    run = Run(seed, path.with_suffix(".checkpoints"))
-    importlib.import_module(f"morph.training.{recipe}").train(data(), None, path, run, **flags)
+    recipe(data(), path, Run(seed, path.with_suffix(".checkpoints")))
     usage = resource.getrusage(resource.RUSAGE_SELF)
     return {
         "Training, s": round(time.monotonic() - started),
@@ -50,10 +58,10 @@ def _train(recipe: str, data: Callable[[], Dataset], path: Path, seed: int, **fl
     }
 
 
-def _apart(work: Callable[..., Any], *arguments: Any, **flags: Any) -> Any:
+def _apart(work: Callable[..., Any], *arguments: Any) -> Any:
     """Runs in a new process, whose time and memory are the work's own."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(work, *arguments, **flags).result()
+        return pool.submit(work, *arguments).result()
 
 
 @dataclass(frozen=True)
@@ -67,11 +75,11 @@ class Bench:
     def read(self, name: str) -> Dataset:
         return read_data([self.data / name.format(self.split)])
 
-    def train(self, name: str, recipe: str, data: Callable[[], Dataset], **flags: Any) -> Path:
+    def train(self, name: str, recipe: Recipe, data: Callable[[], Dataset]) -> Path:
         """A model that an earlier run finished in the same folder is used again."""
         path, costs = self.models / name, self.models / f"{name}.json"
         if not (costs.exists() and path.exists()):
-            costs.write_text(json.dumps(_apart(_train, recipe, data, path, self.seed, **flags)))
+            costs.write_text(json.dumps(_apart(_train, recipe, data, path, self.seed)))
             shutil.rmtree(path.with_suffix(".checkpoints"), ignore_errors=True)
         print_table([{"Model": name, **json.loads(costs.read_text()), "Size, kB": kilobytes(path)}])
         return path
@@ -104,8 +112,7 @@ def measured(model: Path, gold: Dataset, **settings: Any) -> Row:
     return score(morph.load(model, **settings), Gold.of_dataset(gold))["all"]
 
 
-def set_row(words: str, model: Path, gold: Dataset, view: str = "tags", **settings: Any) -> Row:
-    result = measured(model, gold, **settings)
+def set_row(words: str, result: Row, view: str = "tags") -> Row:
     figures = {title: result[view][name] for name, title in SET_MEASURES.items()}
     return {"Words": words, "Tokens": result["words"], **figures}
 
@@ -117,15 +124,36 @@ def lemma_row(words: str, model: Path, gold: Dataset) -> Row:
     return {"Words": words, "Forms": result["words"], "First lemma": result["first_lemma"]}
 
 
-def finnish_sets(bench: Bench, name: str, recipe: str, **flags: Any) -> Iterator[Row]:
-    known = partial(bench.read, "fi/sets-2023-train.tsv")
-    model, gold = bench.train(name, recipe, known, **flags), bench.read("fi/sets-2023-{}.tsv")
-    yield set_row("all", model, gold)
-    yield set_row("unseen", model, gold.where(absent_from(known(), gold)))
+def _finnish_sets(bench: Bench, name: str, recipe: Recipe) -> tuple[Path, dict[str, Dataset]]:
+    known, gold = partial(bench.read, "fi/sets-2023-train.tsv"), bench.read("fi/sets-2023-{}.tsv")
+    parts = {"all": gold, "unseen": gold.where(absent_from(known(), gold))}
+    return bench.train(name, recipe, known), parts
 
 
 def sets_2023(bench: Bench) -> Iterator[Row]:
-    return finnish_sets(bench, "sets-2023", "default")
+    model, parts = _finnish_sets(bench, "sets-2023", DEFAULT)
+    for words, gold in parts.items():
+        yield set_row(words, measured(model, gold))
+
+
+def _above_zero(model: Path, data: Dataset) -> Row:
+    """As in the paper, a word may get no analysis. The product would keep its best."""
+    gold = Gold.of_dataset(data)
+    sets = morph.load(model).analyze(gold.forms)
+    kept = [[each for each in analyses if each.score > 0.5] for analyses in sets]
+    return measures(Comparison(gold, Predicted.of_lists(kept)).counts())
+
+
+def bilstm(bench: Bench, subwords: bool = False) -> Iterator[Row]:
+    text = [str(bench.data / "text/fi-law.txt.xz")]
+    recipe = partial(_recipe, "bilstm", embedding_text=text, subwords=subwords)
+    model, parts = _finnish_sets(bench, "bilstm-subwords" if subwords else "bilstm", recipe)
+    for words, gold in parts.items():
+        yield set_row(f"{words}, y > 0", _above_zero(model, gold))
+        yield set_row(f"{words}, y > 0 or the best", measured(model, gold))
+    for threshold in (0.3, 0.15):
+        result = measured(model, parts["unseen"], threshold=threshold)
+        yield set_row(f"unseen, --threshold {threshold}", result)
 
 
 def _sets_2017(bench: Bench, held_out: bool) -> Dataset:
@@ -138,16 +166,16 @@ def _sets_2017(bench: Bench, held_out: bool) -> Dataset:
 
 def sets_2017(bench: Bench) -> Iterator[Row]:
     known, gold = partial(_sets_2017, bench, False), _sets_2017(bench, True)
-    model = bench.train(f"sets-2017-{bench.split}", "default", known)
+    model = bench.train(f"sets-2017-{bench.split}", DEFAULT, known)
     new = absent_from(Dataset.join([known(), bench.read("fi/sets-2023-train.tsv")]), gold)
-    yield set_row("in neither training file", model, gold.where(new))
+    yield set_row("in neither training file", measured(model, gold.where(new)))
 
 
 def small_language(bench: Bench, language: str) -> Iterator[Row]:
-    model = bench.train(language, "default", partial(bench.read, f"small/{language}-train.tsv"))
-    gold = bench.read(f"small/{language}-{{}}.tsv")
-    yield set_row("all, lemma and tag", model, gold, "both")
-    yield set_row("all, tags", model, gold)
+    model = bench.train(language, DEFAULT, partial(bench.read, f"small/{language}-train.tsv"))
+    result = measured(model, bench.read(f"small/{language}-{{}}.tsv"))
+    yield set_row("all, lemma and tag", result, "both")
+    yield set_row("all, tags", result)
 
 
 def _giella(bench: Bench, held_out: bool) -> Dataset:
@@ -160,7 +188,7 @@ def _giella(bench: Bench, held_out: bool) -> Dataset:
 
 
 def sme_giella(bench: Bench) -> Iterator[Row]:
-    model = bench.train(f"sme-giella-{bench.split}", "default", partial(_giella, bench, False))
+    model = bench.train(f"sme-giella-{bench.split}", DEFAULT, partial(_giella, bench, False))
     for words, result in score(morph.load(model), Gold.of_dataset(_giella(bench, True))).items():
         flat = {name: value for name, value in result.items() if not isinstance(value, dict)}
         yield {"": words} | {name.replace("_", " ").capitalize(): flat[name] for name in flat}
@@ -179,25 +207,68 @@ def _known_lemmas(bench: Bench) -> Dataset:
     return _lemma_split(bench)[0]
 
 
-def _new_lemma_rows(bench: Bench, model: Path, known: Dataset, held_out: Dataset) -> Iterator[Row]:
+def _new_forms(known: Dataset, held_out: Dataset) -> dict[str, Dataset]:
     new = held_out.where(absent_from(known, held_out))
-    yield lemma_row("of unseen lemmas", model, new)
-    yield lemma_row("names", model, new.where(_each(new.table["form"], lambda f: f[0].isupper())))
+    names = new.where(_each(new.table["form"], lambda form: form[0].isupper()))
+    return {"of unseen lemmas": new, "names": names}
 
 
 def unseen_lemmas(bench: Bench) -> Iterator[Row]:
-    model = bench.train(f"unseen-lemmas-{bench.split}", "default", partial(_known_lemmas, bench))
+    model = bench.train(f"unseen-lemmas-{bench.split}", DEFAULT, partial(_known_lemmas, bench))
     known, held_out = _lemma_split(bench)
-    yield from _new_lemma_rows(bench, model, known, held_out)
-    yield lemma_row("trained on", model, bench.sample(known))
+    for words, gold in (_new_forms(known, held_out) | {"trained on": bench.sample(known)}).items():
+        yield lemma_row(words, model, gold)
 
 
 def polimorf(bench: Bench) -> Iterator[Row]:
-    model = bench.train("polimorf", "default", partial(bench.read, POLIMORF))
+    model = bench.train("polimorf", DEFAULT, partial(bench.read, POLIMORF))
     yield lemma_row("trained on", model, bench.sample(bench.read(POLIMORF)))
 
 
+def _every_stage(data: Dataset, path: Path, run: Any) -> None:
+    from morph.training.patterns import PatternTrainer
+
+    trainer = PatternTrainer(data, run)
+    for stage in STAGES:
+        trainer.write(path / stage, stage)
+
+
+def _serving_costs(model: Path, words: list[str]) -> Row:
+    """CPU time to load the model and guess one word; then the speed on distinct words."""
+    started = time.process_time()
+    analyzer = morph.load(model)
+    analyzer.analyze(["zzzami"])
+    loaded = time.process_time() - started
+    analyzer.analyze_batch(words[:1000])  # loads the compiled loops
+    started = time.process_time()
+    analyzer.analyze_batch(words[1000:])
+    speed = round(len(words[1000:]) / (time.process_time() - started), -2)
+    return {"Size, kB": kilobytes(model), "Load, ms": round(loaded * 1000), "Words/s": int(speed)}
+
+
+def patterns(bench: Bench) -> Iterator[Row]:
+    models = bench.train("patterns", _every_stage, partial(bench.read, POLIMORF))
+    gold = bench.sample(bench.read(POLIMORF))
+    forms = pc.unique(gold.table["form"])
+    words = forms.take(np.random.default_rng(0).permutation(len(forms))[:21_000]).to_pylist()
+    for stage in STAGES:
+        costs = _apart(_serving_costs, models / stage, words)
+        yield {"Stage": stage} | lemma_row("trained on", models / stage, gold) | costs
+
+
+def patterns_unseen(bench: Bench) -> Iterator[Row]:
+    name = f"patterns-unseen-{bench.split}"
+    models = bench.train(name, _every_stage, partial(_known_lemmas, bench))
+    for words, gold in _new_forms(*_lemma_split(bench)).items():
+        for stage in STAGES[:-1]:  # the last is only for known words
+            yield {"Stage": stage} | lemma_row(words, models / stage, gold)
+
+
 EXPERIMENTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
+    "bilstm": bilstm,
+    "bilstm-subwords": partial(bilstm, subwords=True),
+    "patterns": patterns,
+    "patterns-unseen": patterns_unseen,
     "sets-2023": sets_2023,
     "sets-2017": sets_2017,
     "sme": partial(small_language, language="sme"),

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from morph.analysis import ORIGIN_NAMES
 from morph.gold import NO_TAG, Gold, Ints, Predicted, Tag, offsets_of, owners, spans
-from morph.metrics import Comparison, Mask
+from morph.metrics import Comparison, Mask, ratio
 from morph.schemas.evaluation import ANALYSIS, ERRORS, GOLD_READING, Confusion
 
 CONFUSIONS_KEPT = 25
@@ -53,7 +53,7 @@ def _mistaken_tags(comparison: Comparison) -> tuple[Ints, Ints]:
 
 
 def error_table(comparison: Comparison, seen: Mask) -> pa.Table:
-    """A dictionary's forms whose set is not exact; a treebank's words whose first reading is wrong."""
+    """A dictionary's forms with an inexact set; a treebank's words with a wrong first reading."""
     gold, predicted, per_item = comparison.gold, comparison.predicted, comparison.per_item
     items = np.flatnonzero(~per_item["first_reading" if gold.is_treebank else "both_exact"])
     spelled: Callable[[Tag], str] = _in_ud if gold.is_treebank else lambda tag: tag.native
@@ -101,11 +101,13 @@ def confusions(errors: pa.Table, level: str) -> list[Confusion]:
         [("tokens", "sum"), ("form", "list")]
     )
     groups = groups.sort_by([("tokens_sum", "descending"), *((key, "ascending") for key in keys)])
+    total = errors["tokens"].to_numpy().sum()
     found = [
         Confusion(
             missed=row[keys[0]],
             extra=row[keys[1]],
             tokens=row["tokens_sum"],
+            share=ratio(row["tokens_sum"], int(total)) or 0.0,
             examples=list(dict.fromkeys(row["form_list"]))[:EXAMPLES_KEPT],
         )
         for row in groups.slice(0, CONFUSIONS_KEPT + 1).to_pylist()

@@ -64,6 +64,7 @@ def _by_upos(gold: Gold) -> dict[str, Mask]:
 def tally(gold: Gold, analyzer: Any, unfiltered: Any) -> Tally:
     """`unfiltered` is the same model at threshold 0, whose candidates are swept."""
     result = Tally()
+    result["gold",]["treebank_words"] = int(gold.weights.sum()) * gold.is_treebank
     for chunk in gold.chunks(ITEMS_AT_A_TIME):
         seen = analyzer.knows(chunk.forms)
         given, candidates = compare(analyzer, chunk), compare(unfiltered, chunk)
@@ -118,6 +119,7 @@ def summarize(
         gold=gold,
         settings=settings,
         rejects=len(total.rejects),
+        treebank_words=total["gold",]["treebank_words"],
         all=measures(total["words", "all"]),
         seen=measures(total["words", "seen"]),
         unseen=measures(total["words", "unseen"]),

@@ -63,13 +63,6 @@ class PatternGuesser(WordGuesser):
             weighed.append((leaves, chances))
         return weighed
 
-    def base_forms(self, words: list[str]) -> list[str]:
-        """The one base form that the paper's analyser gives each word."""
-        return [
-            leaves[chances.index(max(chances))].base_form(word) if leaves else word
-            for word, (leaves, chances) in zip(words, self._weigh(words), strict=True)
-        ]
-
     def guess(self, words: list[str]) -> list[list[tuple[str, int, float]]]:
         guesses = []
         for word, (leaves, chances) in zip(words, self._weigh(words), strict=True):

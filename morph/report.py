@@ -10,6 +10,7 @@ from morph import report_charts
 from morph.schemas.evaluation import ERRORS_FILE, Confusion, Evaluation, Measures
 
 ERRORS_SHOWN = 25
+CONFUSIONS_SHOWN = 15
 READINGS_SHOWN = 3
 WORD_MEASURES = {
     "words": "Words",
@@ -20,6 +21,7 @@ WORD_MEASURES = {
     "first_reading": "First reading",
     "analyses_a_word": "Analyses a word",
 }
+SET_MEASURES = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Recall", "f": "F"}
 STYLE = """
 :root { color-scheme: light dark; --soft: light-dark(#59636e, #9aa4af);
   --line: light-dark(#dde1e6, #39414a); }
@@ -27,11 +29,13 @@ body { font: 15px/1.5 system-ui, sans-serif; max-width: 64rem; margin: 2rem auto
   overflow-wrap: anywhere; }
 h1 { margin-bottom: 0; } h2 { margin: 2.2rem 0 .2rem; font-size: 1.2rem; }
 p { color: var(--soft); margin: .2rem 0 .8rem; } strong { color: light-dark(#b3261e, #ff8a80); }
-.scroll { overflow-x: auto; }
+.scroll { overflow-x: auto; } summary { cursor: pointer; color: var(--soft); }
+small { color: var(--soft); font-size: 12.5px; }
+.reading { padding-left: 1rem; text-indent: -1rem; }
 table { border-collapse: collapse; width: 100%; font-size: 14px; overflow-wrap: normal;
   font-variant-numeric: tabular-nums; }
 th, td { padding: .3rem .6rem; border-bottom: 1px solid var(--line); text-align: left;
-  vertical-align: top; white-space: pre-line; }
+  vertical-align: top; }
 th { color: var(--soft); font-weight: 600; vertical-align: bottom; } .number { text-align: right; }
 .plots { display: grid; grid-template-columns: repeat(auto-fit, minmax(18rem, 1fr)); gap: 0 2rem;
   align-items: end; }
@@ -42,11 +46,21 @@ polyline, .ring { fill: none; stroke: currentColor; stroke-width: 2; } .dot { fi
 """
 
 
+class _Markup(str):
+    """HTML that is already escaped. Any other string in a table is text."""
+
+
+def _text(value: str) -> str:
+    return escape(value).replace("|", "|<wbr>")
+
+
 def _cell(value: Any, element: str, numeric: bool) -> str:
-    if isinstance(value, int | float):
+    if isinstance(value, _Markup):
+        text: str = value
+    elif isinstance(value, int | float):
         text = f"{value:,}" if isinstance(value, int) else f"{value:.2f}"
     else:
-        text = "–" if value is None else escape(value).replace("|", "|<wbr>")
+        text = "–" if value is None else _text(value)
     style = ' class="number"' if numeric else ""
     return f"<{element}{style}>{text}</{element}>"
 
@@ -89,21 +103,36 @@ def _set_table(groups: Mapping[str, Measures]) -> str:
         for name, group in groups.items()
         if group[view]["f"] is not None and (view == "tags" or group["lemmas"]["f"] is not None)
     ]
-    return _table(["Sets of", "Words", "Accuracy", "Precision", "Recall", "F"], rows)
+    return _table(["Sets of", "Words", *SET_MEASURES.values()], rows)
 
 
 def _confusion_table(confusions: Sequence[Confusion]) -> str:
     rows = (
-        [row["missed"], row["extra"], row["tokens"], ", ".join(row["examples"])]
-        for row in confusions
+        [row["missed"], row["extra"], row["tokens"], row["share"], ", ".join(row["examples"])]
+        for row in confusions[:CONFUSIONS_SHOWN]
     )
-    return _table(["Missed", "Given wrongly", "Tokens", "Examples"], rows)
+    return _table(["Missed", "Given wrongly", "Tokens", "% of errors", "Examples"], rows)
 
 
-def _readings(readings: Sequence[Mapping[str, Any]]) -> str:
-    lines = [" ".join(filter(None, (row["lemma"], row["tag"]))) for row in readings]
-    more = [f"and {len(lines) - READINGS_SHOWN} more"] if len(lines) > READINGS_SHOWN else []
-    return "\n".join(lines[:READINGS_SHOWN] + more)
+def _sweep_table(sweep: Mapping[str, Sequence[Measures]]) -> str:
+    columns = [(name, key) for name in ("all", "unseen") for key in SET_MEASURES]
+    rows = (
+        [f"{step['threshold']:g}", *(sweep[name][index]["both"][key] for name, key in columns)]
+        for index, step in enumerate(sweep["all"])
+    )
+    table = _table(["Threshold", *(f"{SET_MEASURES[key]}, {name}" for name, key in columns)], rows)
+    return f"<details><summary>The figures at each threshold</summary>{table}</details>"
+
+
+def _readings(readings: Sequence[Mapping[str, Any]]) -> _Markup:
+    lines = [
+        f"{_text(row['lemma'] or '')} <small>{_text(row['tag'] or '')}</small>"
+        + (f" <small>({row['score']:.2f})</small>" if "score" in row else "")
+        for row in readings[:READINGS_SHOWN]
+    ]
+    if len(readings) > READINGS_SHOWN:
+        lines.append(f"<small>and {len(readings) - READINGS_SHOWN} more</small>")
+    return _Markup("".join(f'<div class="reading">{line}</div>' for line in lines))
 
 
 def _error_table(errors: pa.Table) -> str:
@@ -117,7 +146,11 @@ def _error_table(errors: pa.Table) -> str:
 def _introduction(evaluation: Evaluation) -> str:
     files = evaluation["gold"]
     gold = ", ".join(files[:5]) + (f" and {len(files) - 5:,} more" if len(files) > 5 else "")
-    settings = (f"{k} {v}" for k, v in evaluation["settings"].items() if v is not None)
+    settings = (
+        f"{name.replace('_', ' ')} {('off', 'on')[value] if isinstance(value, bool) else value}"
+        for name, value in evaluation["settings"].items()
+        if value is not None
+    )
     text = f"<p>Gold: {escape(gold)}<br>Settings: {escape(', '.join(settings))}</p>"
     if rejects := evaluation["rejects"]:
         text += f"<p><strong>Malformed sentences left out: {rejects:,}.</strong></p>"
@@ -135,14 +168,18 @@ def render(evaluation: Evaluation, errors: pa.Table) -> str:
         "On the dashed line, a score is the chance of being right. Larger dots hold more analyses.",
         report_charts.calibration(evaluation),
     )
+    sets_note = "Accuracy asks for the whole set, exactly."
+    if evaluation["treebank_words"]:
+        sets_note += " A treebank gives a word one reading, so any second one costs precision."
     sections = [
         _section(
             "Words",
             "Shares of tokens, in per cent. A word is seen if the lexicon has its exact form.",
             _word_table(groups),
         ),
-        _section("Sets", "Accuracy asks for the whole set, exactly.", _set_table(groups)),
+        _section("Sets", sets_note, _set_table(groups)),
         f'<div class="plots">{plots}</div>',
+        _sweep_table(evaluation["sweep"]),
         _section(
             "By origin",
             "The step that gave the first analysis.",
@@ -151,7 +188,7 @@ def render(evaluation: Evaluation, errors: pa.Table) -> str:
         _section("By UPOS", "As the gold has it.", _word_table(evaluation["by_upos"])),
         _section(
             "Confusions of word classes",
-            "A class on both sides means that the features were wrong.",
+            "The same class on both sides means wrong features. A dash means that there was none.",
             _confusion_table(evaluation["confusions"]["classes"]),
         ),
         _section(

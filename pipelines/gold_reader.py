@@ -16,8 +16,9 @@ from morph.training.lines import clean, read_blocks
 from morph.training.treebank import gold_word
 
 RANGE_BYTES = 16 << 20
-FORMS_A_PART = 40_000
-MAX_TREEBANK_PARTS = 64
+DICTIONARY_PART_BYTES = 2 << 20
+USUAL_COMPRESSION = 10
+MAX_PARTS = 128
 REJECTS = "rejects"
 LABELS = ["gold_lemma", "gold_upos", "gold_xpos", "gold_feats"]
 
@@ -25,7 +26,8 @@ LABELS = ["gold_lemma", "gold_upos", "gold_xpos", "gold_feats"]
 class Task(NamedTuple):
     file: storage.File
     encoding: str
-    treebank_parts: int  # 0 for a file of another format
+    is_treebank: bool
+    parts: int  # the same for all files of a kind, so that a form meets its like
     start: int = 0
     end: int | None = None
 
@@ -35,33 +37,41 @@ def _options(encoding: str) -> readers.InputOptions:
 
 
 def plan(files: Sequence[storage.File], encoding: str) -> list[Task]:
-    parts = min(MAX_TREEBANK_PARTS, 1 + sum(file.size for file in files) // RANGE_BYTES)
+    size = sum(file.size * (USUAL_COMPRESSION if file.compression else 1) for file in files)
+    parts, dictionary_parts = (
+        min(MAX_PARTS, 1 + size // each) for each in (RANGE_BYTES, DICTIONARY_PART_BYTES)
+    )
     tasks = []
     for file in files:
         head = next(read_blocks(file.path, encoding, storage.open_stream), None)
         if not head or not holds_treebank(first_lines(head)):
-            tasks.append(Task(file, encoding, 0))
+            tasks.append(Task(file, encoding, False, dictionary_parts))
         elif readers.can_split(file.path, _options(encoding)):
             starts = range(0, file.size, RANGE_BYTES)
-            tasks += [Task(file, encoding, parts, start, start + RANGE_BYTES) for start in starts]
+            tasks += [Task(file, encoding, True, parts, at, at + RANGE_BYTES) for at in starts]
         else:
-            tasks.append(Task(file, encoding, parts))
+            tasks.append(Task(file, encoding, True, parts))
     return tasks
 
 
 def read(task: Task) -> Iterator[tuple[str, Any]]:
     """Pieces of gold, each with the key of the part that it belongs to."""
-    return _read_treebank(task) if task.treebank_parts else _read_dictionary(task)
+    return _read_treebank(task) if task.is_treebank else _read_dictionary(task)
+
+
+def _shared_out(table: pa.Table, parts: int) -> Iterator[tuple[int, pa.Table]]:
+    forms = table["form"].combine_chunks().dictionary_encode()
+    hashes = np.array([zlib.crc32(clean(form).encode()) for form in forms.dictionary.to_pylist()])
+    numbers = (hashes % parts).astype(np.uint8)[forms.indices.to_numpy()]
+    for part in np.unique(numbers):
+        yield part, table.filter(numbers == part)
 
 
 def _read_dictionary(task: Task) -> Iterator[tuple[str, Dataset]]:
-    """A form's rows may lie anywhere in the file, so one worker reads all of it."""
+    """Its first lines tell how to read the rest, so one worker reads all of it."""
     data = read_file(task.file.path, task.encoding, storage.open_stream)
-    parts = (
-        data.table["form"].combine_chunks().dictionary_encode().indices.to_numpy() // FORMS_A_PART
-    )
-    for part in range(parts.max() + 1):
-        yield f"{task.file.path} {part}", data.where(parts == part)
+    for part, rows in _shared_out(data.table, task.parts):
+        yield f"forms {part}", Dataset(rows, data.tag_sets)
 
 
 def _read_treebank(task: Task) -> Iterator[tuple[str, Any]]:
@@ -82,11 +92,8 @@ def _read_treebank(task: Task) -> Iterator[tuple[str, Any]]:
         if len(distinct) > 16:
             distinct = [_counted(distinct)]
     if distinct:
-        words = _counted(distinct)
-        forms = words["form"].to_pylist()
-        parts = np.array([zlib.crc32(clean(form).encode()) for form in forms]) % task.treebank_parts
-        for part in np.unique(parts):
-            yield f"words {part}", words.filter(parts == part)
+        for part, words in _shared_out(_counted(distinct), task.parts):
+            yield f"words {part}", words
 
 
 def _counted(tables: Sequence[pa.Table]) -> pa.Table:
@@ -94,11 +101,27 @@ def _counted(tables: Sequence[pa.Table]) -> pa.Table:
     return groups.aggregate([("tokens", "sum")]).rename_columns({"tokens_sum": "tokens"})
 
 
+def _merged(files: Sequence[Dataset]) -> Dataset:
+    """A form has the readings of all files. Where they share a reading, their counts add up."""
+    if len(files) == 1:
+        return files[0]
+
+    def by_reading(table: pa.Table, function: str) -> pa.Table:
+        groups = table.group_by(["form", "lemma", "tags"], use_threads=False)
+        return groups.aggregate([("count", function)]).rename_columns(table.column_names)
+
+    # Pieces arrive in any order, but that of the readings shows in the table of errors.
+    files = sorted(files, key=lambda file: file.tag_sets)
+    data = Dataset.join([Dataset(by_reading(file.table, "max"), file.tag_sets) for file in files])
+    rows = by_reading(data.table, "sum")
+    return Dataset(rows.sort_by([(name, "ascending") for name in rows.column_names]), data.tag_sets)
+
+
 def assemble(pieces: Iterable[Any]) -> Gold:
     """The gold of one part, from all its pieces."""
     pieces = list(pieces)
     if isinstance(pieces[0], Dataset):
-        return Gold.of_dataset(Dataset.join(pieces))
+        return Gold.of_dataset(_merged(pieces))
     words = _counted(pieces).sort_by([(name, "ascending") for name in ("form", *LABELS)])
     tokens: Counter[GoldWord] = Counter()
     columns = (words[name].to_pylist() for name in ("tokens", "form", *LABELS))

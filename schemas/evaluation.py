@@ -52,6 +52,7 @@ class Confusion(TypedDict):
     missed: str | None
     extra: str | None
     tokens: int
+    share: float  # of the tokens of all errors, in per cent
     examples: list[str]
 
 
@@ -61,6 +62,7 @@ class Evaluation(TypedDict):
     gold: list[str]
     settings: dict[str, Any]
     rejects: int
+    treebank_words: int  # the others come from dictionaries
     all: Measures
     seen: Measures
     unseen: Measures

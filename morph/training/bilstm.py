@@ -1,4 +1,4 @@
-"""Silfverberg & Hulden (2018): a character BiLSTM and a word vector predict a word's set of tags."""
+"""Silfverberg & Hulden (2018): a character BiLSTM and a word vector predict a set of tags."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -25,6 +25,7 @@ from morph.trie import Table
 from morph.word_vectors import WordVectors
 
 EPOCHS = 50
+LETTER_WIDTH = 32  # the paper does not say
 RECURRENT_DROPOUT = 0.5
 UNKNOWN_WORD_RATE = 0.02
 PUBLISHED_RATE = 1e-4
@@ -32,20 +33,30 @@ PUBLISHED_RATE = 1e-4
 
 class Schedule(NamedTuple):
     batch_size: int
-    learning_rate: float
+    lstm_rate: float
+    other_rate: float
     decay: bool
     by_token: bool  # an epoch takes a form as often as its count says, rather than once
 
 
-PUBLISHED = Schedule(1, PUBLISHED_RATE, decay=False, by_token=True)
-BATCHED = Schedule(32, 2e-3, decay=True, by_token=False)
+PUBLISHED = Schedule(1, PUBLISHED_RATE, PUBLISHED_RATE, decay=False, by_token=True)
+BATCHED = Schedule(64, 4e-3, 8e-4, decay=True, by_token=False)
+
+
+def corner_width(progress: float) -> float:
+    """How far the batched schedule rounds the corner of the L1 loss: fully at first, at last not.
+
+    At a sharp corner, thousands of tags that are nearly right pull as hard as one that is wrong,
+    which the paper's 8 million small steps average out, and a few large ones do not.
+    """
+    return float(np.interp(progress, (0.55, 0.85), (1, 0)))
 
 
 class Classifier(nn.Module):
     def __init__(self, letters: int, width: int, tags: int) -> None:
         super().__init__()
-        self.letters = nn.Embedding(letters + 1, width, padding_idx=0)
-        self.lstm = nn.LSTM(width, width // 2, batch_first=True, bidirectional=True)
+        self.letters = nn.Embedding(letters + 1, LETTER_WIDTH, padding_idx=0)
+        self.lstm = nn.LSTM(LETTER_WIDTH, width // 2, batch_first=True, bidirectional=True)
         self.unknown_word = nn.Parameter(torch.zeros(width))
         self.output = nn.Linear(width, tags)
         # Nearly every target is -1, so start there.
@@ -60,7 +71,7 @@ class Classifier(nn.Module):
     def _read(self, letters: Tensor) -> tuple[Tensor, tuple[Tensor, Tensor]]:
         if not self.training:
             return self.lstm(letters)
-        # torch has no dropout on recurrent connections; dropping their weights' columns is the same.
+        # torch has no dropout on recurrent connections, so their weights' columns are dropped.
         dropped = {
             name: weight * nn.functional.dropout(torch.ones_like(weight[0]), RECURRENT_DROPOUT)
             for name, weight in self.lstm.named_parameters()
@@ -118,10 +129,20 @@ def add_guesser(
         )
         replaced = (torch.rand(len(batch), 1, device=run.device) < UNKNOWN_WORD_RATE).float()
         outputs = classifier(spelled, embeddings(words), replaced)
-        return nn.functional.l1_loss(outputs, wanted, reduction="sum") / len(batch)
+        # The falling rate tells the progress, in a resumed run too. With beta 0 this is plain L1.
+        progress = 1 - adam.param_groups[0]["lr"] / schedule.lstm_rate
+        beta = corner_width(progress) if schedule.decay else 0.0
+        loss = nn.functional.smooth_l1_loss(outputs, wanted, reduction="sum", beta=beta)
+        return loss / len(batch)
 
-    optimizers = [
-        torch.optim.Adam(classifier.parameters(), schedule.learning_rate, fused=True),
+    others = [each for name, each in classifier.named_parameters() if not name.startswith("lstm")]
+    groups = [
+        {"params": classifier.lstm.parameters()},
+        {"params": others, "lr": schedule.other_rate},
+    ]
+    adam = torch.optim.Adam(groups, schedule.lstm_rate, fused=True)
+    optimizers: list[torch.optim.Optimizer] = [
+        adam,
         # At a higher rate, each training word's own vector would learn its answer by heart.
         torch.optim.SparseAdam(embeddings.parameters(), PUBLISHED_RATE),
     ]

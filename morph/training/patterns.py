@@ -66,7 +66,10 @@ def _base_rule(lexeme: Lexeme) -> tuple[int, str]:
 class PatternTrainer:
     """Learns each part once, when the first stage that uses it is written."""
 
-    def __init__(self, language: Language, run: Run) -> None:
+    def __init__(self, data: Dataset, run: Run) -> None:
+        if data.table["lemma"].null_count == data.table.num_rows:
+            raise MorphError("--recipe patterns learns from lemmas, and the data has tags only")
+        language = Language(lexemes_of(data), universal)
         self._language, self._run = language, run
         self._tagset = tagset_of(language)
         groups: dict[tuple[int, int, str], list[Lexeme]] = {}
@@ -95,10 +98,8 @@ class PatternTrainer:
 
     def _examples(self) -> tuple[Table, Table]:
         """The network's inputs, packed as bits, and the valid pattern of each."""
-        tree, random = (
-            PatternTree(self._patterns, self._roots),
-            np.random.default_rng(self._run.seed),
-        )
+        tree = PatternTree(self._patterns, self._roots)
+        random = np.random.default_rng(self._run.seed)
         rate = MOST_EXAMPLES / sum(each.words * len(each.supplements) for each in self._patterns)
         inputs, labels = [], []
         for label, (group, pattern) in enumerate(zip(self._groups, self._patterns, strict=True)):
@@ -135,7 +136,7 @@ class PatternTrainer:
         """A model that has the parts up to the stage, and none of the later ones."""
         stages = STAGES[: STAGES.index(stage) + 1]
         listed = {"base-forms": self._exceptions, "lexicon": self._language.lexemes}.get(stage, [])
-        compiled = compile_lexicon(replace(self._language, lexemes=listed), self._tagset)
+        compiled = compile_lexicon(replace(self._language, lexemes=listed), tagset=self._tagset)
         folder = start_model(path, "patterns", compiled)
         patterns = json.dumps(self._patterns, ensure_ascii=False, separators=(",", ":"))
         arrays = {"patterns": np.frombuffer(patterns.encode(), np.uint8)}
@@ -158,6 +159,4 @@ def train(
     data: Dataset, dev: Dataset | None, path: Path, run: Run, stage: str = STAGES[-1]
 ) -> ModelFolder:
     """Nothing is tuned, so all of the data is the dictionary and `dev` has no use."""
-    if data.table["lemma"].null_count == data.table.num_rows:
-        raise MorphError("--recipe patterns learns from lemmas, and the data has tags only")
-    return PatternTrainer(Language(lexemes_of(data), universal), run).write(path, stage)
+    return PatternTrainer(data, run).write(path, stage)
