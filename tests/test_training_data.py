@@ -36,6 +36,15 @@ SAMPLES = {
         'Lemma\tForm\tTag\n\t\t\nkäsi\tkäsi\t"N|Number=Sing,Plur"\t\n""""\t""""\tP\n',
         [("käsi", "käsi", "N|Number=Sing,Plur"), ('"', '"', "P")],
     ),
+    "pandas": ("form\tlemma\ttag\tcount\nöin\työ\t1\t3.0\n", [("öin", "yö", "1", 3)]),
+    "lemma first": (
+        "".join(f"yö\työ{index}\tN\n" for index in range(50)),
+        [(f"yö{index}", "yö", "N") for index in range(50)],
+    ),
+    "homographs": (
+        "mam\tmieć\tfin:sg\nmam\tmama\tsubst:pl\n",
+        [("mam", "mieć", "fin:sg"), ("mam", "mama", "subst:pl")],
+    ),
     "morfologik": (
         "żab\tżaba\tsubst:pl:gen.loc:f+adv\n",
         [("żab", "żaba", tag) for tag in ("subst:pl:gen:f", "subst:pl:loc:f", "adv")],
@@ -140,6 +149,9 @@ def test_files_of_several_formats_join_into_paradigms(tmp_path):
         ("", "a.tsv", "a.tsv: holds no words"),
         ("a\ta\tN\n\nb\tb\n", "a.tsv", "line 3: expected form, lemma"),
         ("a,a,N\n", "a.csv", "line 1: .* separated by tabs"),
+        ("yö,öin,N;INS;PL\n", "a.csv", "line 1: .* separated by tabs"),
+        ("öin\tNOUN\työ\nja\tCCONJ\tja\non\tAUX\tolla\n", "a.tsv", "third column holds no tags"),
+        ("öin\työ\t12\n", "a.tsv", "third column holds no tags"),
         ("a\ta\tN\t1\nb\tb\tN\t1.5\n", "a.tsv", "line 2: the count"),
         ("a" * 2000 + "\ta\tN\n", "a.tsv", "line 1: a word is longer"),
         ("a\ta\tn" + ":a.b.c.d" * 30 + "\n", "a.tsv", "line 1: .* more than 10,000 tags"),
@@ -151,7 +163,7 @@ def test_files_of_several_formats_join_into_paradigms(tmp_path):
         (gzip.compress(b"a\ta\tN\n" * 99)[:-9], "a.gz", "a.gz: cannot be read"),
         (b"not packed", "a.zst", "a.zst: cannot be read"),
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_bad_files_are_named_with_place_and_cause(tmp_path, content, name, message):
     with pytest.raises(MorphError, match=message):

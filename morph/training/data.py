@@ -40,7 +40,7 @@ def read_file(path: str, encoding: str = "utf-8", opener: Opener = open_local) -
     elif any(map(transducers.is_stream, sample)):
         data = transducers.parse_stream(blocks)
     else:
-        data = tables.parse_table(blocks, tables.find_layout(sample))
+        data = tables.parse_table(blocks, tables.find_layout(path, sample))
     if not data.table.num_rows:
         raise MorphError(f"{path}: holds no words with tags")
     return data

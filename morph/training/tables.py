@@ -11,10 +11,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from morph.errors import MorphError
 from morph.training.dataset import SCHEMA, Dataset
 from morph.training.lines import MAX_WORD_CHARACTERS, Block
+from morph.training.universal import universal
 
 MAX_TAGS_A_LINE = 10_000
+ROWS_AGAINST_CONVENTION = 50
+NUMBER = re.compile(r"[0-9]+([.,][0-9]+)?|inf")
+COMMA_SEPARATED = re.compile(r"[^;,]+,[^;,]+,.+")
 POSITIONAL_TAG = re.compile(r"[a-z][a-z0-9_]*(?:[.+|][a-z0-9_]+)*:[\w:.+|-]+")
 UNIMORPH_TAG = re.compile(r"[A-Z][A-Z0-9.]*;\S+")
 SGJP_NOTICE = re.compile(r"^#<COPYRIGHT>.*?^#</COPYRIGHT>", re.MULTILINE | re.DOTALL)
@@ -54,24 +59,44 @@ def _named_columns(fields: Sequence[str]) -> dict[str, int] | None:
     return columns if columns.keys() >= {"form", "lemma", "tag"} else None
 
 
-def find_layout(sample: Sequence[str]) -> Layout:
-    separator = "\t" if any("\t" in line for line in sample) else ";"
+def _mostly(pattern: re.Pattern[str], values: Sequence[str]) -> bool:
+    return 2 * sum(bool(pattern.fullmatch(value)) for value in values) > len(values)
+
+
+def _are_tags(values: Sequence[str]) -> bool:
+    """Of a scheme that we know. One or two could be words: a, art."""
+    distinct = set(values)
+    known = sum(universal(value)[0] != "X" for value in distinct)
+    return known > max(2, len(distinct) / 2)
+
+
+def _is_lemma_first(first: Sequence[str], second: Sequence[str], by_convention: bool) -> bool:
+    """People use each format's tags in either order. Lemmas repeat more than forms do."""
+    if any(value == "_" != other for other, value in zip(first, second, strict=True)):
+        return False
+    if by_convention:
+        return 0.9 * len(set(first)) <= len(set(second))
+    return len(first) >= ROWS_AGAINST_CONVENTION and 2 * len(set(first)) <= len(set(second))
+
+
+def find_layout(path: str, sample: Sequence[str]) -> Layout:
+    has_tabs = any("\t" in line for line in sample)
+    separator = "\t" if has_tabs or _mostly(COMMA_SEPARATED, sample) else ";"
     lines = [line for line in sample if line.count(separator) >= 2]
     rows = [[field.strip(' "') for field in line.split(separator)] for line in lines]
-    named = _named_columns(rows[0]) if rows else None
-    tags = [row[(named or {}).get("tag", 2) % len(row)] for row in rows[bool(named) :]]
-    positional = 2 * sum(bool(POSITIONAL_TAG.fullmatch(tag)) for tag in tags) > len(tags)
-    if named:
-        return Layout(separator, named, lines[0].strip(), positional, True)
-    unimorph = 2 * sum(bool(UNIMORPH_TAG.fullmatch(tag)) for tag in tags) > len(tags)
-    columns = {"form": 0, "lemma": 1, "tag": 2}
-    # UniMorph and Morfologik's own sources put the lemma first, but people also use their tags
-    # in the other order. Lemmas repeat more than forms do.
-    if (unimorph or (positional and separator == ";")) and (
-        len({row[0] for row in rows}) <= len({row[1] for row in rows})
-        and not any(row[1] == "_" != row[0] for row in rows)
-    ):
-        columns |= {"lemma": 0, "form": 1}
+    if rows and (named := _named_columns(rows[0])):
+        tags = [row[named["tag"]] for row in rows[1:] if len(row) > named["tag"]]
+        return Layout(separator, named, lines[0].strip(), _mostly(POSITIONAL_TAG, tags), True)
+    first, second, tags = ([row[index] for row in rows] for index in range(3))
+    positional, unimorph = _mostly(POSITIONAL_TAG, tags), _mostly(UNIMORPH_TAG, tags)
+    if _mostly(NUMBER, tags) or (not _are_tags(tags) and any(map(_are_tags, (first, second)))):
+        raise MorphError(
+            f"{path}: the third column holds no tags, but values such as {tags[0][:40]!r}: write"
+            " form, lemma (or _) and tag, or name the columns so in a header line"
+        )
+    # UniMorph and Morfologik's own sources put the lemma first.
+    swapped = _is_lemma_first(first, second, unimorph or (positional and separator == ";"))
+    columns = {"form": int(swapped), "lemma": int(not swapped), "tag": 2}
     extra_columns = positional or unimorph
     if not extra_columns or any(row[3].isdigit() for row in rows if len(row) > 3):
         columns["count"] = 3
@@ -129,6 +154,7 @@ def _counts(rows: _Rows, layout: Layout) -> pa.Int64Array:
     if "count" not in layout.columns:
         return pa.array(np.ones(len(rows.lines), np.int64))
     counts = rows.column(layout.columns["count"])
+    counts = pc.replace_substring_regex(counts, r"^([0-9]+)\.0$", r"\1")  # as pandas writes them
     whole = _mask(pc.match_substring_regex(counts, r"^[0-9]{0,12}$"))
     rows.refuse(~whole, "the count is not a whole number written in plain digits")
     return pc.if_else(pc.equal(counts, ""), "1", counts).cast(pa.int64())
