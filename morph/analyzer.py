@@ -17,7 +17,7 @@ from morph.guesser import Guesser, guesser_of
 from morph.lexicon import MAX_LENGTH, Lexicon
 from morph.model_folder import LEXICON_FILE, RANKER_FILE, ModelFolder
 from morph.network import BACKENDS
-from morph.ranking import Results, new_results, rank
+from morph.ranking import WEIGHTS, Results, new_results, rank
 from morph.results import to_analyses, to_batch, trimmed
 from morph.shapes import SHAPES, ShapeFinder, normalize
 from morph.tagset import Tagset
@@ -89,8 +89,9 @@ class Analyzer:
             self.lexicon, self.user_lexicon, self.tagset = added
         self._weights = np.zeros(0, np.int16)
         if folder.has(RANKER_FILE):
-            self._weights = folder.read_arrays(RANKER_FILE)["weights"]
-        self._steps = sum(cascade.STEPS[step] for step in manifest.steps)
+            weights = folder.read_arrays(RANKER_FILE)["weights"]
+            self._weights = np.pad(weights, (0, WEIGHTS + len(self.tagset) - len(weights)))
+        self._steps = cascade.step_bits(manifest.steps)
         self._shape_of = ShapeFinder(manifest.alphabet)
         self._shape_patterns = {SHAPES.index(name): row for name, row in manifest.shapes.items()}
         self._guesses, self._backend = guess and manifest.guesser is not None, backend
@@ -182,8 +183,7 @@ class Analyzer:
         for start in range(0, len(words), CHUNK):
             chunk = words[start : start + CHUNK]
             work, results = self.propose(chunk), self._local.room[1]
-            counts = rank(self.lexicon, work, len(chunk), self._weights, *self._limits, results
-            )
+            counts = rank(self.lexicon, work, len(chunk), self._weights, *self._limits, results)
             yield trimmed(results, len(chunk), *counts)
 
     def propose(self, chunk: Sequence[str]) -> Workspace:

@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from morph.analysis import Origin
 from morph.letters import NINE, ZERO, plain
 from morph.lexicon import MAX_LENGTH, Lexicon, stands_at
@@ -38,7 +36,11 @@ WORD_START = 1  # ends a key, so that a whole word has a node of its own
 ALL_WORDS = 2  # the first letter of a key: this, or its `group_of`
 
 # A class is a lemma rule with the tags that it gives. PREFIX and APPEND are strings.
-PREFIX, STRIP, APPEND, KEEPS_CASE, WORD_CLASS, FIRST_TAG = range(6)
+PREFIX, STRIP, APPEND, CASE_RULE, WORD_CLASS, FIRST_TAG = range(6)
+# Case rules. Data with tags only leaves words UNCHANGED; an analogy BORROWS a known lemma.
+LOWERS, KEEPS_CASE, UNCHANGED, BORROWS = range(4)
+# A candidate's lemma is spelling[LEMMA_START:LEMMA_END] and then the string LEMMA_ADD.
+LEMMA_START, LEMMA_END, LEMMA_ADD = range(3)
 ENDS_LEMMA, LEMMA_COUNT = 3, 4  # the trie of lemmas, after its own columns
 
 # What each of the two walks down the suffix tree says of a candidate.
@@ -56,15 +58,22 @@ class Guide(NamedTuple):
     strings: Table
     lemmas: Table  # a trie of the lexicon's lemmas: a word class, then the letters reversed
     stem_ends: Table  # for each lexeme, a byte for each of its stem's last four letters
+    kin_lemmas: Table  # with analogies, each lexeme's lemma as a string; empty without lemmas
 
 
 class Inputs(NamedTuple):
-    """The network's inputs, a row for each word."""
+    """A row for each word: the network's four inputs, and how to spell the candidates' lemmas."""
 
     features: Table
     letters: Table
     classes: Table  # 0 where there is no candidate
     evidence: Table
+    rules: Table
+
+
+def guessable_length(work: Workspace, word: int) -> int:
+    length = work.words[word, END] - work.words[word, START]
+    return length if length <= MAX_LENGTH else 0
 
 
 def key_letter(letter: int) -> int:
@@ -118,12 +127,17 @@ def _walk_tree(
             label, seen = guide.items[item, ITEM_LABEL], guide.items[item, ITEM_COUNT]
             place = places[label] - 1
             if place < 0:
-                if count == room or (guide.classes[label, KEEPS_CASE] and not capitalised):
+                if count == room or (
+                    guide.classes[label, CASE_RULE] == KEEPS_CASE and not capitalised
+                ):
                     continue
                 if not _fits(guide, work.spelling, length, label):
                     continue
                 place, count = count, count + 1
                 classes[row, place], places[label] = label, count
+                inputs.rules[row, place, LEMMA_START] = guide.strings[guide.classes[label, PREFIX]]
+                inputs.rules[row, place, LEMMA_END] = length - guide.classes[label, STRIP]
+                inputs.rules[row, place, LEMMA_ADD] = guide.classes[label, APPEND]
             if evidence[row, place, column + LOG_COUNT] == 0:
                 evidence[row, place, column + DEPTH_LOST] = 2 / (2 + depth - 1 - level)
                 evidence[row, place, column + LOG_COUNT] = math.log(1 + seen) / 4
@@ -136,30 +150,44 @@ def _walk_tree(
             evidence[row, place, column + LOG_ESTIMATE] = 1 + math.log(estimate + 1e-4) / 8
 
 
+@kernel
 def find_candidates(
     lexicon: Lexicon,
     guide: Guide,
     work: Workspace,
-    length: int,
-    capitalised: bool,
+    wanting: Table,
+    room: int,
     inputs: Inputs,
-    row: int,
     places: Table,
-) -> int:
-    """Lists the candidates for `work.spelling`, in lower case. `places` is zeros, and stays so."""
-    prefix, room = 0, inputs.classes.shape[1]
-    for index in range(1, len(lexicon.prefixes)):
-        if stands_at(lexicon.text, lexicon.prefixes[index], work.spelling, 0, length):
-            prefix = index
-    group = group_of(prefix, capitalised)
-    if group != ALL_WORDS:
-        _walk_tree(guide, work, length, group, capitalised, room * 2 // 3, inputs, row, places)
-    _walk_tree(guide, work, length, ALL_WORDS, capitalised, room, inputs, row, places)
-    count = 0
-    while count < room and inputs.classes[row, count]:
-        places[inputs.classes[row, count]] = 0
-        count += 1
-    return count
+) -> None:
+    """Starts each word's inputs afresh, with up to `room` candidates. `places` stays all zeros."""
+    for row in range(len(wanting)):
+        _clear(inputs, row)
+        word = wanting[row]
+        if guessable_length(work, word) == 0:
+            continue
+        prefix, length = 0, respell(work, lexicon.letters, word, LOWER)
+        for index in range(1, len(lexicon.prefixes)):
+            if stands_at(lexicon.text, lexicon.prefixes[index], work.spelling, 0, length):
+                prefix = index
+        capitalised = work.words[word, CASING] != LOWER
+        group = group_of(prefix, capitalised)
+        if group != ALL_WORDS:
+            _walk_tree(guide, work, length, group, capitalised, room * 2 // 3, inputs, row, places)
+        _walk_tree(guide, work, length, ALL_WORDS, capitalised, room, inputs, row, places)
+        for place in range(room):
+            places[inputs.classes[row, place]] = 0
+
+
+def _clear(inputs: Inputs, row: int) -> None:
+    for column in range(inputs.features.shape[1]):
+        inputs.features[row, column] = 0
+    for column in range(inputs.letters.shape[1]):
+        inputs.letters[row, column] = 0
+    for place in range(inputs.classes.shape[1]):
+        inputs.classes[row, place] = 0
+        for column in range(inputs.evidence.shape[2]):
+            inputs.evidence[row, place, column] = 0
 
 
 @kernel
@@ -168,16 +196,14 @@ def add_guesses(
     guide: Guide,
     work: Workspace,
     wanting: Table,
-    classes: Table,
+    inputs: Inputs,
     chances: Table,
     least: int,
 ) -> None:
     """Adds the readings whose candidates together have the chance `least`, or else the best."""
-    pool, readings = work.pool, work.readings
+    pool, classes, rules = work.pool, inputs.classes, inputs.rules
     for row in range(len(wanting)):
         word, best = wanting[row], 0.0
-        if work.words[word, END] - work.words[word, START] > MAX_LENGTH:
-            continue
         for place in range(classes.shape[1]):
             best = max(best, chances[row, place] if classes[row, place] else 0.0)
         first = word * MAX_READINGS + work.words[word, READINGS]
@@ -185,17 +211,19 @@ def add_guesses(
             label, chance = classes[row, place], chances[row, place]
             if label == 0 or chance < min(best / 4, 0.02):
                 continue
-            casing = AS_WRITTEN if guide.classes[label, KEEPS_CASE] else LOWER
+            rule = guide.classes[label, CASE_RULE]
+            casing = AS_WRITTEN if rule in (KEEPS_CASE, UNCHANGED) else LOWER
             if casing == AS_WRITTEN and work.words[word, CASING] == UPPER:
                 casing = TITLE if guide.classes[label, STRIP] else AS_WRITTEN
-            length = respell(work, lexicon.letters, word, casing)
-            start, end = guide.strings[guide.classes[label, PREFIX]], guide.classes[label, STRIP]
-            end = copy(work.spelling, start, length - end, pool, pool[0])
-            end = copy_string(guide.strings, guide.classes[label, APPEND], pool, end)
+            respell(work, lexicon.letters, word, casing)
+            start, end = rules[row, place, LEMMA_START], rules[row, place, LEMMA_END]
+            end = copy(work.spelling, start, end, pool, pool[0])
+            end = copy_string(guide.strings, rules[row, place, LEMMA_ADD], pool, end)
             lemma = add_lemma(work, lexicon.letters, word, end, GUESS, casing)
+            probability = max(1, int(CERTAIN * (0.0 + chance) + 0.5))
             for tag in range(guide.classes[label, FIRST_TAG], guide.classes[label + 1, FIRST_TAG]):
-                chance_of_tag = int(CERTAIN * (0.0 + chance) + 0.5)
-                add_reading(work.words, readings, word, lemma, guide.class_tags[tag], chance_of_tag)
+                tag_id = guide.class_tags[tag]
+                add_reading(work.words, work.readings, word, lemma, tag_id, probability)
         _drop_unlikely(work, word, first, least)
 
 
@@ -211,7 +239,3 @@ def _drop_unlikely(work: Workspace, word: int, first: int, least: int) -> None:
                 readings[kept, column] = readings[row, column]
             kept += 1
     work.words[word, READINGS] -= last - kept
-
-
-def new_places(guide: Guide) -> Table:
-    return np.zeros(len(guide.classes), np.int8)

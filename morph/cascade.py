@@ -7,7 +7,7 @@ import numpy as np
 from morph.analysis import Origin
 from morph.compounds import add_compounds
 from morph.errors import MorphError
-from morph.letters import HAS_ACCENT, HYPHEN, LAST_LETTER, lower, plain
+from morph.letters import HAS_ACCENT, LAST_LETTER, is_dash, lower
 from morph.lexicon import (
     BOUND,
     FIRST_SUPPLEMENT,
@@ -15,6 +15,7 @@ from morph.lexicon import (
     KEY,
     MAX_LENGTH,
     NAME_TAG,
+    NATS,
     PREFIX_SLOTS,
     TAG,
     Lexicon,
@@ -60,13 +61,18 @@ from morph.workspace import (
 )
 
 # The optional steps, by their names in a model's manifest.
-STEPS = {"case": 1, "diacritics": 2, "compounds": 4, "names": 8}
-CASE, DIACRITICS, COMPOUNDS, NAMES = STEPS.values()
+STEPS = {"case": 1, "diacritics": 2, "compounds": 4, "names": 8, "rare names": 16}
+CASE, DIACRITICS, COMPOUNDS, NAMES, RARE_NAMES = STEPS.values()
 
 LEXICON, SHAPED, RESTORED = int(Origin.LEXICON), int(Origin.SHAPE), int(Origin.RESTORED)
 USER = int(Origin.USER)
 FULL_STOP = ord(".")
+RARE = 4 * NATS  # about 50 uses in a billion words
 SAFE_RESTORATION = 5  # letters; a shorter word may fit by chance
+
+
+def step_bits(names: Sequence[str]) -> int:
+    return sum(STEPS[name] for name in names)
 
 
 def lay_out(letters: Table, work: Workspace, chunk: Sequence[str]) -> None:
@@ -173,9 +179,9 @@ def _add_names(lexicon: Lexicon, work: Workspace, word: int) -> None:
 def _trim_hyphens(work: Workspace, word: int) -> bool:
     """Drops the hyphen that stands for a shared part: keski- ja, -kauppa."""
     start, end = work.words[word, START], work.words[word, END]
-    if end - start > 1 and plain(work.text[end - 1]) == HYPHEN:
+    if end - start > 1 and is_dash(work.text[end - 1]):
         work.words[word, END] = end - 1
-    elif end - start > 1 and plain(work.text[start]) == HYPHEN:
+    elif end - start > 1 and is_dash(work.text[start]):
         work.words[word, START] = start + 1
     else:
         return False
@@ -187,6 +193,15 @@ def _lacks_accents(letters: Table, work: Workspace, word: int) -> bool:
     for index in range(work.words[word, START], work.words[word, END]):
         accents += letters[min(work.text[index], LAST_LETTER), HAS_ACCENT]
     return accents == 0
+
+
+def _may_be_new_name(work: Workspace, word: int, steps: int) -> bool:
+    """Whether a capitalised word is known only in lower case, or only through rare lemmas."""
+    lemmas, first, rare = work.lemmas, word * MAX_LEMMAS, True
+    for row in range(first, first + work.words[word, LEMMAS]):
+        rare &= lemmas[row, COMMONNESS] < RARE and lemmas[row, ORIGIN] == LEXICON
+    lowered = lemmas[first, SPELLING] == LOWER and lemmas[first, ORIGIN] != USER
+    return bool(steps & NAMES and lowered or steps & RARE_NAMES and rare)
 
 
 def _analyse(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
@@ -205,10 +220,8 @@ def _analyse(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
     if words[word, READINGS] == 0 and fits and steps & COMPOUNDS and _trim_hyphens(work, word):
         _look_up_cases(lexicon, work, word, steps, LEXICON, FREE | BOUND)
     if words[word, READINGS] or not fits:
-        # Under "names", a capitalised word that is known only in lower case may yet be a name.
-        listed = not fits or work.lemmas[word * MAX_LEMMAS, SPELLING] != LOWER
-        return listed or not steps & NAMES
-    if steps & CASE and casing != UPPER:
+        return not fits or casing == LOWER or not _may_be_new_name(work, word, steps)
+    if steps & CASE and not steps & NAMES and casing != UPPER:
         look_up(lexicon, work, word, TITLE, LEXICON, FREE)
         look_up(lexicon, work, word, UPPER, LEXICON, FREE)
     safe = False

@@ -34,6 +34,7 @@ class Compiled(NamedTuple):
     alphabet: str
     shapes: dict[str, int]  # the pattern of each
     tail_words: list[tuple[str, ...]]
+    lexemes: list[Lexeme]  # in the order of their table
 
 
 class StringPool:
@@ -101,6 +102,7 @@ def compile_lexicon(
     ending_table = endings.table(endings.nodes[len(suffixes) :])
 
     stems = TrieBuilder([lexeme.stem.translate(PLAIN) for lexeme in lexemes]).grow_all()
+    lexemes = [lexemes[index] for index in np.argsort(stems.nodes, kind="stable").tolist()]
     rows = [_lexeme_row(lexeme, pattern_ids[id(lexeme.pattern)], text) for lexeme in lexemes]
     tags = _tag_table(language, tails, tagset)
     pattern_table, supplements, modifiers = _pattern_tables(
@@ -115,7 +117,7 @@ def compile_lexicon(
     lexicon = Lexicon(
         stems=stems.table(stems.nodes),
         endings=columns_of(ending_table, parents_of(ending_table)),
-        lexemes=table_of(rows, 5)[np.argsort(stems.nodes, kind="stable")],
+        lexemes=table_of(rows, 5),
         patterns=pattern_table,
         supplements=supplements,
         modifiers=modifiers,
@@ -127,7 +129,7 @@ def compile_lexicon(
         text=text.table(),
     )
     shapes = {name: pattern_ids[id(pattern)] for name, pattern in language.shapes.items()}
-    return Compiled(lexicon, tagset, alphabet, shapes, [tail.words for tail in tails])
+    return Compiled(lexicon, tagset, alphabet, shapes, [tail.words for tail in tails], lexemes)
 
 
 def _lexeme_row(lexeme: Lexeme, pattern: int, text: StringPool) -> tuple[int, ...]:

@@ -1,7 +1,7 @@
 """Splits a word into modifiers from the lexicon and an inflected head."""
 
 from morph.analysis import Origin
-from morph.letters import HYPHEN, lower, plain
+from morph.letters import is_dash, lower, plain
 from morph.lexicon import (
     COST,
     ENDING,
@@ -38,13 +38,18 @@ from morph.workspace import (
 )
 
 COMPOUND = int(Origin.COMPOUND)
+SLASH = ord("/")
 UNREACHED = 1 << 20
 PART_COST = 18 * NATS  # less the part's log frequency, so that few and common parts win
 SHORT_PART_COST = 3 * NATS  # for each letter under SAFE_PART; short words turn up by chance
 UNLISTED_PART_COST = 10 * NATS
 SAFE_PART = 4
-SHORTEST_HEAD = 3
+SHORTEST_HEAD = 2
 SHORTEST_MODIFIER = 2
+
+
+def _is_joint(letter: int) -> bool:
+    return is_dash(letter) or letter == SLASH
 
 
 def _offer(joints: Table, start: int, stem_end: int, end: int, lexeme: int, cost: int) -> None:
@@ -73,7 +78,7 @@ def _offer_modifiers(lexicon: Lexicon, work: Workspace, start: int, length: int)
                     cost = PART_COST - lexicon.lexemes[lexeme, FREQUENCY]
                     cost += lexicon.modifiers[modifier, COST]
                     cost += SHORT_PART_COST * max(0, SAFE_PART - (end - start))
-                    if plain(spelling[end]) == HYPHEN:
+                    if _is_joint(spelling[end]):
                         end += 1
                     _offer(work.joints, start, stem_end, end, lexeme, cost)
 
@@ -88,7 +93,7 @@ def _find_joints(lexicon: Lexicon, work: Workspace, length: int) -> int:
     for position in range(length - 1):
         if joints[position, PATH_COST] < UNREACHED:
             _offer_modifiers(lexicon, work, position, length)
-        if plain(work.spelling[position]) == HYPHEN and position > segment:
+        if position > segment and _is_joint(work.spelling[position]):
             # Anything may stand before a hyphen: 1990-luku, EU-maa.
             _offer(joints, segment, position, position + 1, -1, UNLISTED_PART_COST)
             segment = position + 1

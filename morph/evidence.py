@@ -6,31 +6,29 @@ it does, and the lemmas that end as a candidate's lemma would.
 
 import math
 
-import numpy as np
-
 from morph.analysis import Origin
 from morph.candidates import (
-    APPEND,
+    CASE_RULE,
     ENDS_LEMMA,
     FIRST_TAG,
     KEEPS_CASE,
+    LEMMA_ADD,
     LEMMA_COUNT,
     LEMMA_DEPTH,
-    PREFIX,
-    STRIP,
+    LEMMA_END,
+    LEMMA_START,
     TREE_EVIDENCE,
     WORD_CLASS,
     Guide,
     Inputs,
-    find_candidates,
+    guessable_length,
     key_letter,
 )
-from morph.letters import mix, plain
+from morph.letters import mix
 from morph.lexicon import (
     CATEGORIES,
     CATEGORY,
     FREE,
-    MAX_LENGTH,
     PATTERN,
     SIGNATURE,
     TAG_HASH,
@@ -39,10 +37,19 @@ from morph.lexicon import (
 )
 from morph.lookup import add_matches, find_ends
 from morph.native import kernel
-from morph.trie import FIRST_CHILD, FIRST_ITEM, Table, child
+from morph.neighbours import (
+    LONGEST_ENDING,
+    NEIGHBOUR,
+    OTHER_ENDING,
+    OWN_ENDING,
+    SHARED,
+    SHORTEST_KIN,
+    follow,
+    list_neighbours,
+)
+from morph.trie import Table, child
 from morph.workspace import (
     CASING,
-    END,
     LEMMA,
     LEMMAS,
     LENGTH,
@@ -52,7 +59,6 @@ from morph.workspace import (
     PATH_COST,
     READINGS,
     SPARE,
-    START,
     TAG_ID,
     TEXT,
     TITLE,
@@ -63,8 +69,7 @@ from morph.workspace import (
 FEATURE_ROWS = 1 << 16
 LETTER_ROWS = 256
 LETTERS = 12
-SHORTEST_KIN = 3
-LONGEST_ENDING = 8  # that a word may have beyond what it shares with a stem
+MOST_NEIGHBOURS = 10
 LEXICON = int(Origin.LEXICON)
 
 # Where each kind of feature starts in a word's row.
@@ -83,15 +88,6 @@ FEATURES_A_NEIGHBOUR = 4
 # The same for a candidate's evidence.
 BY_CASE, BY_HEAD, BY_LEMMA, BY_NEIGHBOUR = (TREE_EVIDENCE + n for n in (0, 3, 6, 11))
 EVIDENCE = BY_NEIGHBOUR + 5
-
-
-def new_inputs(words: int, candidates: int) -> Inputs:
-    return Inputs(
-        np.zeros((words, WORD_FEATURES), np.int32),
-        np.zeros((words, LETTERS), np.int32),
-        np.zeros((words, candidates), np.int32),
-        np.zeros((words, candidates, EVIDENCE), np.float32),
-    )
 
 
 def _note(features: Table, row: int, slot: int, kind: int, value: int) -> None:
@@ -149,7 +145,8 @@ def _describe_kin(
     for place in range(count):
         label = inputs.classes[row, place]
         begin, end = guide.classes[label, FIRST_TAG], guide.classes[label + 1, FIRST_TAG]
-        append, kept = guide.classes[label, APPEND], length - guide.classes[label, STRIP]
+        append = inputs.rules[row, place, LEMMA_ADD]
+        kept = inputs.rules[row, place, LEMMA_END] - inputs.rules[row, place, LEMMA_START]
         shared = in_class = same_lemma = 0
         for reading in range(
             first, last if categories >> guide.classes[label, WORD_CLASS] & 1 else 0
@@ -169,14 +166,11 @@ def _describe_kin(
         inputs.evidence[row, place, column + 2] = strength * same_lemma
 
 
-def _describe_lemmas(
-    guide: Guide, spelling: Table, length: int, inputs: Inputs, row: int, count: int
-) -> None:
+def _describe_lemmas(guide: Guide, spelling: Table, inputs: Inputs, row: int, count: int) -> None:
     for place in range(count):
         label = inputs.classes[row, place]
-        append = guide.classes[label, APPEND]
-        start, added = guide.strings[guide.classes[label, PREFIX]], guide.strings[append]
-        kept = length - guide.classes[label, STRIP] - start
+        start, append = inputs.rules[row, place, LEMMA_START], inputs.rules[row, place, LEMMA_ADD]
+        kept, added = inputs.rules[row, place, LEMMA_END] - start, guide.strings[append]
         node = child(guide.lemmas, 0, 1 + guide.classes[label, WORD_CLASS])
         depth = whole = common = 0
         while node and depth < min(kept + added, LEMMA_DEPTH):
@@ -193,20 +187,8 @@ def _describe_lemmas(
         evidence[row, place, BY_LEMMA + 1] = common / 8
         evidence[row, place, BY_LEMMA + 2] = max(0, whole - added) / 4
         evidence[row, place, BY_LEMMA + 3] = whole == min(kept + added, LEMMA_DEPTH)
-        evidence[row, place, BY_LEMMA + 4] = 2 / kept
-        evidence[row, place, EVIDENCE - 1] = 1 - 2 * guide.classes[label, KEEPS_CASE]
-
-
-def _follow(stems: Table, spelling: Table, start: int, length: int, path: Table) -> int:
-    """How many letters from `start` begin some stem. The nodes go to `path`."""
-    node = depth = 0
-    while start + depth < length:
-        node = child(stems, node, plain(spelling[start + depth]))
-        if node == 0:
-            break
-        depth += 1
-        path[depth, 0] = node
-    return depth
+        evidence[row, place, BY_LEMMA + 4] = 2 / max(2, kept)
+        evidence[row, place, EVIDENCE - 1] = 1 - 2 * (guide.classes[label, CASE_RULE] == KEEPS_CASE)
 
 
 def _describe_neighbours(
@@ -220,66 +202,51 @@ def _describe_neighbours(
     count: int,
 ) -> None:
     """Notes how the word's end, from `start` on, differs from the ends of the nearest stems."""
-    stems, path, spelling = lexicon.stems, work.trail, work.spelling
     slot, stop = (INNER_NEIGHBOURS, WORD_FEATURES) if start else (NEIGHBOURS, INNER_NEIGHBOURS)
-    kind, column = slot, BY_NEIGHBOUR + (2 if start else 0)
-    deepest = _follow(stems, spelling, start, length, path)
-    seen_low = seen_high = 0
-    for depth in range(deepest, max(SHORTEST_KIN - 1, length - start - LONGEST_ENDING - 1), -1):
-        own = 0
-        for index in range(start + depth, length):
-            own = mix(own, key_letter(spelling[index]))
-        low, high, categories = path[depth, 0], path[depth, 0] + 1, 0
-        # Stems under the deeper node are already noted.
-        if depth < deepest:
-            seen_low, seen_high = path[depth + 1, 0], path[depth + 1, 0] + 1
-        for level in range(5):
-            first, last = stems[low, FIRST_ITEM], stems[high, FIRST_ITEM]
-            for lexeme in range(first, min(last, first + 6)):
-                if level and stems[seen_low, FIRST_ITEM] <= lexeme < stems[seen_high, FIRST_ITEM]:
-                    continue
-                pattern = lexicon.lexemes[lexeme, PATTERN]
-                classes = lexicon.patterns[pattern, CATEGORIES]
-                categories |= classes
-                if slot < stop:
-                    other = guide.stem_ends[lexeme] & ((1 << 8 * level) - 1)
-                    nearness = 16 * min(depth, 8) + length - start - depth
-                    signature = lexicon.patterns[pattern, SIGNATURE]
-                    _note(inputs.features, row, slot, 50, mix(mix(own, other), classes))
-                    _note(inputs.features, row, slot + 1, 51, mix(own, classes))
-                    _note(inputs.features, row, slot + 2, 52, mix(other, signature))
-                    _note(inputs.features, row, slot + 3, kind, mix(classes, nearness << 20))
-                    slot += FEATURES_A_NEIGHBOUR
-            low, high = stems[low, FIRST_CHILD], stems[high, FIRST_CHILD]
-            if level and seen_high:
-                seen_low, seen_high = stems[seen_low, FIRST_CHILD], stems[seen_high, FIRST_CHILD]
-        for place in range(count):
-            label = inputs.classes[row, place]
-            unset = inputs.evidence[row, place, column] == 0
-            if unset and categories >> guide.classes[label, WORD_CLASS] & 1:
+    kind, column, found = slot, BY_NEIGHBOUR + (2 if start else 0), work.features
+    stems, ends = lexicon.stems, guide.stem_ends
+    met = 0
+    for each in range(
+        list_neighbours(
+            stems, ends, work.spelling, start, length, work.trail, found, 0, MOST_NEIGHBOURS
+        )
+    ):
+        pattern, depth = lexicon.lexemes[found[each, NEIGHBOUR], PATTERN], found[each, SHARED]
+        classes = lexicon.patterns[pattern, CATEGORIES]
+        if slot < stop:
+            own, other = found[each, OWN_ENDING], found[each, OTHER_ENDING]
+            nearness = 16 * min(depth, 8) + length - start - depth
+            _note(inputs.features, row, slot, 50, mix(mix(own, other), classes))
+            _note(inputs.features, row, slot + 1, 51, mix(own, classes))
+            _note(
+                inputs.features, row, slot + 2, 52, mix(other, lexicon.patterns[pattern, SIGNATURE])
+            )
+            _note(inputs.features, row, slot + 3, kind, mix(classes, nearness << 20))
+            slot += FEATURES_A_NEIGHBOUR
+        new, met = classes & ~met, met | classes
+        for place in range(count if new else 0):
+            if new >> guide.classes[inputs.classes[row, place], WORD_CLASS] & 1:
                 inputs.evidence[row, place, column] = math.sqrt(depth) / 2
                 inputs.evidence[row, place, column + 1] = 2 / (2 + length - start - depth)
-        if slot == stop:
-            break
 
 
 @kernel
-def gather(
-    lexicon: Lexicon, guide: Guide, work: Workspace, wanting: Table, inputs: Inputs, places: Table
-) -> None:
-    """Fills the network's inputs, which start as zeros, for the listed words."""
+def gather(lexicon: Lexicon, guide: Guide, work: Workspace, wanting: Table, inputs: Inputs) -> None:
+    """Completes the network's inputs for the listed words, whose candidates are found."""
     for row in range(len(wanting)):
         word, pool_end = wanting[row], work.pool[0]
-        if not 0 < work.words[word, END] - work.words[word, START] <= MAX_LENGTH:
+        if guessable_length(work, word) == 0:
             continue
         casing, length = work.words[word, CASING], respell(work, lexicon.letters, word, LOWER)
         _describe_letters(work.spelling, length, casing, inputs, row)
-        count = find_candidates(lexicon, guide, work, length, casing != LOWER, inputs, row, places)
-        _describe_lemmas(guide, work.spelling, length, inputs, row, count)
+        count = 0
+        while count < inputs.classes.shape[1] and inputs.classes[row, count]:
+            count += 1
+        _describe_lemmas(guide, work.spelling, inputs, row, count)
         end_count = find_ends(lexicon, work, length, False)
         inner, longest, head_found = 0, SHORTEST_KIN, False
         for start in range(1, length - SHORTEST_KIN + 1):
-            depth = _follow(lexicon.stems, work.spelling, start, length, work.trail)
+            depth = follow(lexicon.stems, work.spelling, start, length, work.trail)
             if depth > longest and start > 1 and length - start - depth <= LONGEST_ENDING:
                 inner, longest = start, depth
             may_be_word = not head_found and length - start - depth <= LONGEST_ENDING and depth > 1
@@ -290,12 +257,12 @@ def gather(
                 break
         if inner:
             _describe_neighbours(lexicon, guide, work, inner, length, inputs, row, count)
-        whole = _follow(lexicon.stems, work.spelling, 0, length, work.trail)
+        whole = follow(lexicon.stems, work.spelling, 0, length, work.trail)
         other_case_found = casing != LOWER and _find_kin(lexicon, work, 0, length, end_count)
         respell(work, lexicon.letters, word, TITLE)
         if other_case_found or _find_kin(lexicon, work, 0, length, end_count):
             _describe_kin(lexicon, guide, work, length, length, inputs, row, count)
-        as_name = _follow(lexicon.stems, work.spelling, 0, length, work.trail)
+        as_name = follow(lexicon.stems, work.spelling, 0, length, work.trail)
         if as_name + (casing != LOWER) <= whole:
             respell(work, lexicon.letters, word, LOWER)
         _describe_neighbours(lexicon, guide, work, 0, length, inputs, row, count)

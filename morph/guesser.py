@@ -1,13 +1,18 @@
 """The last step of the cascade: a network chooses among the suffix tree's candidates."""
 
 import importlib
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
+
+from morph.analogies import ANALOGY_EVIDENCE, Analogies, add_analogies
 from morph.analysis import Origin
-from morph.candidates import Guide, add_guesses, new_places
-from morph.evidence import gather, new_inputs
+from morph.candidates import Guide, Inputs, add_guesses, find_candidates
+from morph.evidence import EVIDENCE, LETTERS, WORD_FEATURES, gather
 from morph.lexicon import MAX_LENGTH, Lexicon
 from morph.model_folder import ModelFolder
 from morph.network import Network, load_network
@@ -15,6 +20,7 @@ from morph.trie import Table, code_points, text_of, viewed
 from morph.workspace import AS_WRITTEN, CERTAIN, END, START, Workspace, add_lemma, add_reading
 
 GUIDE_FILE = "guesser.arrow"
+ANALOGY_FILE = "analogies.arrow"
 NETWORK_FILE = "guesser.onnx"
 WORDS_A_RUN = 64  # so that the network's tensors stay in the processor's cache
 
@@ -32,23 +38,56 @@ def guesser_of(folder: ModelFolder, lexicon: Lexicon, backend: str) -> Guesser:
     return module.load_guesser(folder, lexicon, backend)
 
 
+@dataclass(frozen=True)
+class Describer:
+    """Makes the network's inputs, in training as in use."""
+
+    lexicon: Lexicon
+    guide: Guide
+    analogies: Analogies | None
+    candidates: int
+
+    def new_room(self, words: int) -> tuple[Inputs, Table]:
+        evidence = EVIDENCE + ANALOGY_EVIDENCE * bool(self.analogies)
+        inputs = Inputs(
+            np.empty((words, WORD_FEATURES), np.int32),
+            np.empty((words, LETTERS), np.int32),
+            np.empty((words, self.candidates), np.int32),
+            np.empty((words, self.candidates, evidence), np.float32),
+            np.empty((words, self.candidates, 3), np.int32),
+        )
+        return inputs, np.zeros(len(self.guide.classes), np.int8)
+
+    def describe(self, work: Workspace, words: Table, inputs: Inputs, places: Table) -> Inputs:
+        """The rows of `inputs` that it has filled."""
+        lexicon, guide = self.lexicon, self.guide
+        room = self.candidates * 3 // 4 if self.analogies else self.candidates
+        find_candidates(lexicon, guide, work, words, room, inputs, places)
+        if self.analogies:
+            add_analogies(lexicon, guide, self.analogies, work, words, inputs)
+        gather(lexicon, guide, work, words, inputs)
+        return Inputs(*(table[: len(words)] for table in inputs))
+
+
 class CandidateGuesser:
-    def __init__(self, lexicon: Lexicon, guide: Guide, network: Network, candidates: int) -> None:
-        self._lexicon, self._guide = lexicon, guide
-        self._network, self._candidates = network, candidates
+    def __init__(self, describer: Describer, network: Network) -> None:
+        self._describer, self._network = describer, network
+        self._local = threading.local()
 
     def add_guesses(self, work: Workspace, wanting: Table, least: int) -> None:
-        lexicon, guide, places = self._lexicon, self._guide, new_places(self._guide)
+        describer = self._describer
+        if not hasattr(self._local, "room"):
+            self._local.room = describer.new_room(WORDS_A_RUN)
+        inputs, places = self._local.room
         for start in range(0, len(wanting), WORDS_A_RUN):
             words = wanting[start : start + WORDS_A_RUN]
-            inputs = new_inputs(len(words), self._candidates)
-            gather(lexicon, guide, work, words, inputs, places)
-            chances = self._network(*inputs)
-            add_guesses(lexicon, guide, work, words, inputs.classes, chances, least)
+            chances = self._network(*describer.describe(work, words, inputs, places)[:4])
+            add_guesses(describer.lexicon, describer.guide, work, words, inputs, chances, least)
 
 
 def load_guesser(folder: ModelFolder, lexicon: Lexicon, backend: str) -> Guesser:
     guide, settings = Guide(**folder.read_arrays(GUIDE_FILE)), folder.manifest.guesser or {}
+    analogies = Analogies(**folder.read_arrays(ANALOGY_FILE)) if folder.has(ANALOGY_FILE) else None
 
     def build_module() -> Any:
         from morph.training.scorer import Scorer
@@ -56,7 +95,7 @@ def load_guesser(folder: ModelFolder, lexicon: Lexicon, backend: str) -> Guesser
         return Scorer(len(guide.classes), **settings["sizes"])
 
     network = load_network(folder.read(NETWORK_FILE), backend, build_module)
-    return CandidateGuesser(lexicon, guide, network, settings["candidates"])
+    return CandidateGuesser(Describer(lexicon, guide, analogies, settings["candidates"]), network)
 
 
 class WordGuesser(ABC):

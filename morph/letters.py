@@ -32,6 +32,10 @@ def plain(letter: int) -> int:
 PLAIN = {code: plain(code) for code in range(0x2020) if plain(code) != code}
 
 
+def is_dash(letter: int) -> bool:
+    return plain(letter) == HYPHEN or letter == 0x2013
+
+
 def lower(letters: Table, letter: int) -> int:
     return letter + letters[min(letter, LAST_LETTER), TO_LOWER]
 

@@ -82,15 +82,21 @@ class PatternInducer:
             by_start.setdefault(rest[:SHORTEST_STEM], []).append((prefix, rest, tags))
         return [self._lexeme(lemma, group) for group in by_start.values()]
 
+    def single(self, lemma: str, form: str, tags: Tags) -> Lexeme:
+        """A lexeme of one form, all of which is its stem but for a prefix."""
+        prefix = prefix_of(form, lemma, self._prefixes)
+        return Lexeme(lemma, form[len(prefix) :], self._pattern(frozenset([(prefix, "", tags)])))
+
     def _lexeme(self, lemma: str, group: list[tuple[str, str, Tags]]) -> Lexeme:
         stem = commonprefix([rest for _, rest, _ in group])
         shared = shared_length(stem, lemma)
         if shared >= SHORTEST_STEM:
             stem = stem[:shared]
-        key = frozenset((prefix, rest[len(stem) :], tags) for prefix, rest, tags in group)
-        if key not in self._patterns:
-            supplements = {
-                Supplement(prefix, suffix, tag) for prefix, suffix, tags in key for tag in tags
-            }
-            self._patterns[key] = tuple(sorted(supplements))
-        return Lexeme(lemma, stem, self._patterns[key])
+        cells = frozenset((prefix, rest[len(stem) :], tags) for prefix, rest, tags in group)
+        return Lexeme(lemma, stem, self._pattern(cells))
+
+    def _pattern(self, cells: frozenset[tuple[str, str, Tags]]) -> Pattern:
+        if cells not in self._patterns:
+            supplements = {Supplement(p, suffix, tag) for p, suffix, tags in cells for tag in tags}
+            self._patterns[cells] = tuple(sorted(supplements))
+        return self._patterns[cells]

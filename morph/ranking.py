@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from morph.analysis import Origin
-from morph.letters import lower, mix
+from morph.letters import NINE, ZERO, lower, mix
 from morph.lexicon import (
     BIT,
     CATEGORY,
@@ -59,7 +59,7 @@ from morph.workspace import (
     respell,
 )
 
-WEIGHTS = 1 << 20
+WEIGHTS = 1 << 20  # hashed features; a weight for each tag follows them
 LOGIT = 256  # logits and weights are integers, in this many steps a nat
 USER_BONUS = 64 * LOGIT
 USER, COMPOUND, GUESS, UNKNOWN = map(
@@ -95,7 +95,8 @@ def describe(lexicon: Lexicon, work: Workspace, word: int) -> None:
     form = _hash_form(lexicon.letters, work, start, end)
     ending = _hash_form(lexicon.letters, work, max(start, end - 3), end)
     last = _hash_form(lexicon.letters, work, max(start, end - 1), end)
-    look = words[word, CASING] + 4 * (words[word, SHAPE] + 1)
+    numeric = end > start and ZERO <= work.text[start] <= NINE
+    look = words[word, CASING] + 4 * (words[word, SHAPE] + 1) + 64 * numeric
     for index in range(words[word, READINGS]):
         row = word * MAX_READINGS + index
         entry, tag_id = readings[row, LEMMA], readings[row, TAG_ID]
@@ -116,7 +117,6 @@ def describe(lexicon: Lexicon, work: Workspace, word: int) -> None:
             mix(mix(lemma, category), source),
             mix(mix(form, lemma), category),
             mix(mix(form, lemma), tag),
-            mix(tag, 0),
             mix(ending, tag),
             mix(mix(last, tag), source),
             mix(ending, 2 * category + unchanged),
@@ -128,7 +128,8 @@ def describe(lexicon: Lexicon, work: Workspace, word: int) -> None:
             mix(source, doubt // (NATS // 2)),
             mix(source, 2 * min(end - start, 14) + unchanged),
         )):  # fmt: skip
-            work.features[index, slot] = mix(feature, slot << 24) % WEIGHTS
+            work.features[index, slot] = mix(feature, slot << 24) & (WEIGHTS - 1)
+        work.features[index, FEATURES - 1] = WEIGHTS + tag_id
 
 
 def _score(lexicon: Lexicon, work: Workspace, word: int, weights: Table) -> None:

@@ -20,7 +20,9 @@ _EMOTICON = re.compile(
 )
 _NUMBER = re.compile(r"[-+−±~]?[\d½¼¾]+(?:[.,:/ –—-][\d½¼¾]+)*")
 _ROMAN = re.compile(r"(?=[MDCLXVI])M{0,3}(?:C[MD]|D?C{0,3})(?:X[CL]|L?X{0,3})(?:I[XV]|V?I{0,3})\b")
-_ENDING = re.compile(r"[-:'’][^\W\d_]{1,12}$")
+_ENDING = re.compile(r"(?::|[-:'’][^\W\d_]{1,12})$")
+_NUMBER_ENDING = re.compile(r"[.:]?|[-–:'’.]?[^\W\d_]*(?:-[^\W\d_]*)*")
+_WORDLIKE_END = re.compile(r"[^\W\d_]{4}$")
 _SYMBOLIC_PUNCTUATION = frozenset("%‰&§#@*")  # punctuation to Unicode, symbols to treebanks
 
 
@@ -44,24 +46,24 @@ class ShapeFinder:
             return SYMBOL, len(word)
         if number := _NUMBER.match(word):
             rest = word[number.end() :]
-            if not any(char.isdigit() or char.isupper() for char in rest):
+            if rest == rest.lower() and _NUMBER_ENDING.fullmatch(rest):
                 return NUMBER, number.end()
-        if (roman := _ROMAN.match(word)) and roman.end():
+        has_digit = any(map(str.isdigit, word))
+        if not has_digit and (roman := _ROMAN.match(word)) and roman.end():
             return ROMAN, roman.end()
         ending = _ENDING.search(word, max(1, len(word) - 13))
-        stem = word[: ending.start()] if ending and ending[0].islower() else word
+        stem = word[: ending.start()] if ending and ending[0] == ending[0].lower() else word
         letters = [char for char in stem if char.isalpha()]
-        if not letters and not any(map(str.isdigit, stem)):
+        if not letters and not has_digit:
             return (PUNCTUATION if all(map(_is_punctuation, stem)) else SYMBOL), len(stem)
         if letters and not any(_script(letter) in self._scripts for letter in set(letters)):
             return FOREIGN, len(word)
-        short = len(letters) <= LONGEST_BARE_ACRONYM
-        if stem.isupper() and (short or stem != word):
+        if has_digit and not _WORDLIKE_END.search(stem[-4:]):
+            return CODE, len(stem)  # mp3, 89/662/ETY
+        if stem.isupper() and (len(letters) <= LONGEST_BARE_ACRONYM or stem != word):
             return ACRONYM, len(stem)
-        if word[len(stem) : len(stem) + 1] == ":" or (
-            short and not stem.isalpha() and stem[-1].isdigit()
-        ):
-            return ACRONYM, len(stem)  # km:n, mp3
+        if word[len(stem) : len(stem) + 1] == ":":
+            return ACRONYM, len(stem)  # km:n
         return NO_SHAPE, 0
 
 

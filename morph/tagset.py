@@ -1,6 +1,7 @@
 """A model's tags, each with its Universal Dependencies reading."""
 
 import functools
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,10 @@ from morph.trie import Table, offsets_of
 
 UNKNOWN_TAG = "X"
 UNKNOWN_TAG_ID = 0
+
+
+def components_of(tag: str) -> set[str]:
+    return set(re.split(r"[|:+;,. <>]", tag)) - {""}
 
 
 def string_array(offsets: Table, utf8: bytes | Table) -> pa.StringArray:

@@ -35,6 +35,12 @@ def offsets_of(lengths: Sequence[int] | Table) -> Table:
     return offsets
 
 
+def spans(starts: Table, sizes: Table) -> Table:
+    """The ranges `start:start + size`, one after another."""
+    ends = np.cumsum(sizes, dtype=np.int64)
+    return np.repeat(starts - ends + sizes, sizes) + np.arange(sizes.sum())
+
+
 def table_of(rows: Sequence[Sequence[int]], width: int) -> Table:
     return np.array(rows, np.int32).reshape(len(rows), width)
 

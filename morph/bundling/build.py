@@ -15,22 +15,23 @@ from morph.model_folder import ModelFolder
 from morph.training.agreement import agreement
 from morph.training.assembly import start_model
 from morph.training.classes import ClassedWords, WordSets
+from morph.training.examples import Material
 from morph.training.folds import lemma_folds
 from morph.training.guesser import Settings, add_guesser, write_guide
 from morph.training.loop import Run
 from morph.training.ranker import add_ranker
 
-STEPS = ("case", "diacritics", "compounds")
+STEPS = ("case", "diacritics", "compounds", "rare names")
 GUESSER = Settings(
-    candidates=20,
     bag=16,
     hidden=192,
     width=32,
     dropout=0.05,
     epochs=3,
     batch_size=512,
-    capitalise=0.1,
 )
+CANDIDATES = 16
+CAPITALISED = 0.1
 GUESSER_WORDS = 700_000
 FOLDS, FOLDS_USED = 5, 3
 THRESHOLD = 0.05
@@ -46,9 +47,10 @@ def build(path: Path, language: Language, treebank: Treebank, card: str, run: Ru
     run.say(f"lexicon: {len(language.lexemes):,} lexemes, {len(compiled.tagset):,} tags")
     words = _sample_words(language, _tag_counts(morph.load(path), treebank), run.seed)
     folds = lemma_folds(language.lexemes, words, FOLDS, FOLDS_USED)
-    classed, everything = ClassedWords(words, compiled), np.ones(len(words), bool)
-    add_guesser(folder, language, compiled, classed, everything, folds, GUESSER, run)
-    write_guide(folder, classed, everything, compiled, language.lexemes)
+    material = Material(language, compiled, ClassedWords(words, compiled), CANDIDATES, CAPITALISED)
+    everything = np.ones(len(words), bool)
+    add_guesser(folder, material, everything, folds, GUESSER, run)
+    write_guide(folder, material, everything, compiled)
     add_ranker(folder, treebank, run)
     return folder
 

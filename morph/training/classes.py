@@ -1,18 +1,29 @@
 """Turns training words into the guesser's classes, and classes and lemmas into its tables."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from morph.candidates import ALL_WORDS, LEMMA_DEPTH, TREE_DEPTH, WORD_START, Guide, group_of
+from morph.candidates import (
+    ALL_WORDS,
+    BORROWS,
+    KEEPS_CASE,
+    LEMMA_DEPTH,
+    LOWERS,
+    TREE_DEPTH,
+    UNCHANGED,
+    WORD_START,
+    Guide,
+    group_of,
+)
 from morph.compiler import Compiled, StringPool, distinct_patterns
 from morph.letters import PLAIN
 from morph.lexicon import CATEGORY, prefixes_in
 from morph.patterns import SHORTEST_STEM, Lexeme, prefix_of, shared_length
 from morph.suffix_tree import build_suffix_tree
+from morph.tagset import components_of
 from morph.trie import (
     LABEL,
     Table,
@@ -39,11 +50,11 @@ class WordClass(NamedTuple):
     prefix: str
     strip: int
     append: str
-    keeps_case: bool
+    case_rule: int
     tags: tuple[int, ...]
 
 
-def rule_of(form: str, lemma: str, prefixes: tuple[str, ...]) -> tuple[str, int, str, bool] | None:
+def rule_of(form: str, lemma: str, prefixes: tuple[str, ...]) -> tuple[str, int, str, int] | None:
     """None if the rule would eat the stem or touch a digit."""
     small, target = form.lower().translate(PLAIN), lemma.lower().translate(PLAIN)
     prefix = prefix_of(small, target, prefixes)
@@ -54,13 +65,19 @@ def rule_of(form: str, lemma: str, prefixes: tuple[str, ...]) -> tuple[str, int,
         return None
     if not changed.isalpha() and any(map(str.isdigit, changed)):
         return None
-    return prefix, len(rest) - kept, target[kept:], form != form.lower() and lemma != lemma.lower()
+    is_name = form != form.lower() and lemma != lemma.lower()
+    return prefix, len(rest) - kept, target[kept:], KEEPS_CASE if is_name else LOWERS
 
 
 class ClassedWords:
-    """Training words, each with its classes. Class 0 stands for none."""
+    """Training words, each with its classes. Class 0 stands for none.
 
-    def __init__(self, words: WordSets, compiled: Compiled) -> None:
+    Analogies work tag by tag, so with them a class has one tag, not a word class's whole bundle.
+    """
+
+    def __init__(self, words: WordSets, compiled: Compiled, by_analogy: bool = False) -> None:
+        self.words, self.by_analogy = words, by_analogy
+        self.has_lemmas = any(lemma != form for form, each in words.items() for lemma, _ in each)
         lexicon, self._tagset = compiled.lexicon, compiled.tagset
         self._categories = lexicon.tags[:, CATEGORY].tolist()
         self._prefixes = tuple(prefixes_in(lexicon)[1:])
@@ -68,8 +85,11 @@ class ClassedWords:
         self.forms = list(words)
         found = [self._classes_of(form, readings) for form, readings in words.items()]
         counts = Counter(label for labels in found for label in labels)
-        self.classes = [WordClass("", 0, "", False, ())]
+        self.classes = [WordClass("", 0, "", LOWERS, ())]
         self.classes += [WordClass(*label) for label, _ in counts.most_common(MAX_CLASSES)]
+        if by_analogy and self.has_lemmas:
+            tags = sorted({tag for label in self.classes for tag in label.tags})
+            self.classes += [WordClass("", 0, "", BORROWS, (tag,)) for tag in tags]
         ids = {label: index for index, label in enumerate(self.classes)}
         pairs = [(word, ids[x]) for word, labels in enumerate(found) for x in labels if x in ids]
         self.owners, self.labels = table_of(pairs, 2).astype(np.int64).T
@@ -81,9 +101,14 @@ class ClassedWords:
             if tags not in self._bundles:
                 groups: dict[int, set[int]] = {}
                 for tag in map(self._tagset.ids.__getitem__, tags):
-                    groups.setdefault(self._categories[tag], set()).add(tag)
+                    groups.setdefault(tag if self.by_analogy else self._categories[tag], set()).add(
+                        tag
+                    )
                 self._bundles[tags] = [tuple(sorted(group)) for group in groups.values()]
-            if rule := rule_of(form, lemma, self._prefixes):
+            rule = (
+                rule_of(form, lemma, self._prefixes) if self.has_lemmas else ("", 0, "", UNCHANGED)
+            )
+            if rule:
                 found += [(*rule, bundle) for bundle in self._bundles[tags]]
         return list(dict.fromkeys(found))
 
@@ -98,14 +123,22 @@ class ClassedWords:
     def components(self) -> list[list[str]]:
         """What each class is made of, so that rare classes learn from their like."""
         described = []
-        for index, (prefix, strip, append, keeps_case, tags) in enumerate(self.classes):
+        for index, (prefix, strip, append, case_rule, tags) in enumerate(self.classes):
             names = [self._tagset.rows[tag][0] for tag in tags]
-            pieces = sorted({piece for name in names for piece in re.split(r"[|:+;,. ]", name)})
-            rules = [f"rule {prefix} {strip} {append}", f"case {keeps_case}", f"append {append}"]
+            pieces = sorted({piece for name in names for piece in components_of(name)})
+            rules = [f"rule {prefix} {strip} {append}", f"case {case_rule}", f"append {append}"]
             described.append([f"class {index}", *rules, f"tags {tags}", *names[:8], *pieces[:24]])
         return described
 
-    def guide(self, used: Table, compiled: Compiled, lexemes: Sequence[Lexeme]) -> Guide:
+    def tag_classes(self) -> Table:
+        """For each tag, the class that an analogy proposes it under, or 0."""
+        classes = np.zeros(len(self._tagset), np.int32)
+        for index, label in enumerate(self.classes):
+            if label.case_rule in (BORROWS, UNCHANGED):
+                classes[label.tags[0]] = index
+        return classes
+
+    def guide(self, used: Table, compiled: Compiled) -> Guide:
         """The tables that know only the `used` words, and the lexemes compiled."""
         words = np.flatnonzero(used)
         keys = [self._keys[word] for word in words.tolist()]
@@ -131,6 +164,8 @@ class ClassedWords:
             )
             for prefix, strip, append, keeps, tags in self.classes
         ]
+        lemmas = (each.lemma if self.has_lemmas else "" for each in compiled.lexemes)
+        kin_lemmas = np.fromiter(map(strings, lemmas) if self.by_analogy else (), np.int32)
         first_tags = offsets_of([len(label.tags) for label in self.classes])
         return Guide(
             nodes=tree.nodes,
@@ -138,8 +173,9 @@ class ClassedWords:
             classes=columns_of(table_of([*rules, rules[0]], 5), first_tags),
             class_tags=np.array([tag for label in self.classes for tag in label.tags], np.int32),
             strings=strings.table(),
-            lemmas=self._lemma_trie(lexemes),
+            lemmas=self._lemma_trie(compiled.lexemes),
             stem_ends=_stem_ends(compiled.lexicon.stems),
+            kin_lemmas=kin_lemmas,
         )
 
     def _lemma_trie(self, lexemes: Sequence[Lexeme]) -> Table:

@@ -26,3 +26,18 @@ def lemma_folds(
         hidden = {lexeme.lemma for lexeme, n in zip(lexemes, numbers, strict=True) if n == fold}
         forms = {form for form, readings in words.items() if readings[0][0] in hidden}
         yield Fold([each for each in lexemes if each.lemma not in hidden], forms.__contains__)
+
+
+def without_forms(lexemes: Sequence[Lexeme], hides: Callable[[str], bool]) -> list[Lexeme]:
+    """Of lexemes that are one form each."""
+    return [each for each in lexemes if not hides(each.pattern[0].prefix + each.stem)]
+
+
+def form_folds(lexemes: Sequence[Lexeme], folds: int, used: int) -> Iterator[Fold]:
+    """Hides single forms, as befits a word list."""
+    for fold in range(used):
+
+        def hides(form: str, fold: int = fold) -> bool:
+            return fold_number(form, folds) == fold
+
+        yield Fold(without_forms(lexemes, hides), hides)

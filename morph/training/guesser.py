@@ -1,38 +1,26 @@
-"""Trains the guesser on words that are hidden, fold by fold, from the lexicon and suffix tree.
-
-Hiding them matters: the network must see evidence as weak as it will be for a new word.
-"""
+"""Trains the guesser's network and stores it with its tables."""
 
 import dataclasses
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from morph import cascade
-from morph.candidates import Guide, Inputs, new_places
-from morph.compiler import Compiled, compile_lexicon
-from morph.evidence import gather, new_inputs
-from morph.guesser import GUIDE_FILE, NETWORK_FILE
-from morph.language import Language
-from morph.lexicon import MAX_LENGTH, Lexicon
+from morph.compiler import Compiled
+from morph.guesser import ANALOGY_FILE, GUIDE_FILE, NETWORK_FILE
 from morph.model_folder import ModelFolder
-from morph.patterns import Lexeme
-from morph.training.classes import ClassedWords
+from morph.training.examples import Examples, Material
 from morph.training.export import export_onnx
 from morph.training.folds import Fold
 from morph.training.loop import Run, fit
 from morph.training.scorer import Scorer
-from morph.trie import Table, offsets_of
-from morph.workspace import CHUNK, new_workspace
+from morph.trie import Table, offsets_of, spans
 
 
 @dataclasses.dataclass(frozen=True)
 class Settings:
-    candidates: int = 32
     bag: int = 32
     hidden: int = 256
     width: int = 48
@@ -42,126 +30,55 @@ class Settings:
     batch_size: int = 256
     learning_rate: float = 4e-3
     feature_rate: float = 0.05
-    capitalise: float = 0.0  # the share of lower-case examples to show as if they began a sentence
-
-
-class Examples(NamedTuple):
-    inputs: Inputs
-    targets: Table
 
 
 def add_guesser(
     folder: ModelFolder,
-    language: Language,
-    compiled: Compiled,
-    classed: ClassedWords,
+    material: Material,
     usable: Table,
-    folds: Iterator[Fold],
+    folds: Iterable[Fold],
     settings: Settings,
     run: Run,
 ) -> None:
     """Trains the network on the `usable` words. `write_guide` completes the guesser."""
+    classed = material.classed
     run.say(f"guesser: {len(classed.forms):,} words in {len(classed.classes) - 1:,} classes")
-    steps = sum(cascade.STEPS[step] for step in folder.manifest.steps)
-    examples = _joined(
-        list(_examples(classed, usable, language, compiled, folds, steps, settings, run))
-    )
-    if not len(examples.targets):
+    examples = material.examples(usable, folds, folder.manifest.steps, run)
+    if examples is None:
         return
-    scorer = _train(examples, classed.components(), settings, run)
-    folder.write(NETWORK_FILE, export_onnx(scorer, _batch(examples.inputs, np.arange(64))))
     sizes = {name: getattr(settings, name) for name in ("bag", "hidden", "width")}
-    folder.manifest.guesser = {"candidates": settings.candidates, "sizes": sizes}
+    sizes["evidence"] = examples.evidence.shape[2]
+    scorer = _train(examples, classed.components(), sizes, settings, run)
+    sample = examples.inputs(np.arange(64) % len(examples.targets))
+    folder.write(NETWORK_FILE, export_onnx(scorer, sample))
+    folder.manifest.guesser = {"candidates": material.candidates, "sizes": sizes}
     folder.save_manifest()
 
 
-def write_guide(
-    folder: ModelFolder,
-    classed: ClassedWords,
-    used: Table,
-    compiled: Compiled,
-    lexemes: Sequence[Lexeme],
-) -> None:
-    folder.write_arrays(GUIDE_FILE, classed.guide(used, compiled, lexemes)._asdict())
+def write_guide(folder: ModelFolder, material: Material, used: Table, compiled: Compiled) -> None:
+    describer = material.describer(used, compiled)
+    folder.write_arrays(GUIDE_FILE, describer.guide._asdict())
+    if describer.analogies:
+        folder.write_arrays(ANALOGY_FILE, describer.analogies._asdict())
     folder.save_manifest()
-
-
-def _examples(
-    classed: ClassedWords,
-    usable: Table,
-    language: Language,
-    compiled: Compiled,
-    folds: Iterator[Fold],
-    steps: int,
-    settings: Settings,
-    run: Run,
-) -> Iterator[Examples]:
-    random = np.random.default_rng(run.seed)
-    span = len(classed.classes)
-    right = np.sort(np.append(classed.owners * span + classed.labels, 1 << 62))
-    for number, fold in enumerate(folds, 1):
-        hidden = np.fromiter(map(fold.hides, classed.forms), bool, len(classed.forms))
-        rest = compile_lexicon(dataclasses.replace(language, lexemes=fold.lexemes), compiled)
-        guide = classed.guide(usable & ~hidden, rest, fold.lexemes)
-        words = np.flatnonzero(usable & hidden)
-        forms = [classed.forms[word] for word in words.tolist()]
-        for index in np.flatnonzero(random.random(len(forms)) < settings.capitalise).tolist():
-            forms[index] = forms[index][:1].upper() + forms[index][1:]
-        count = 0
-        for unknown, inputs in _describe(rest.lexicon, guide, forms, steps, settings.candidates):
-            pairs = words[unknown, None] * span + inputs.classes
-            compact = inputs._replace(evidence=inputs.evidence.astype(np.float16))
-            yield Examples(compact, right[np.searchsorted(right, pairs)] == pairs)
-            count += len(unknown)
-        run.say(f"guesser: {count:,} examples from fold {number}")
-
-
-def _describe(
-    lexicon: Lexicon, guide: Guide, forms: Sequence[str], steps: int, candidates: int
-) -> Iterator[tuple[Table, Inputs]]:
-    """The indices of the forms that would reach the guesser, with the network's inputs."""
-    work, places = new_workspace(CHUNK * MAX_LENGTH), new_places(guide)
-    for start in range(0, len(forms), CHUNK):
-        chunk = [form[-MAX_LENGTH:] for form in forms[start : start + CHUNK]]
-        cascade.lay_out(lexicon.letters, work, chunk)
-        wanting = np.empty(CHUNK, np.int32)
-        wanting = wanting[: cascade.propose(lexicon, work, len(chunk), steps, wanting)]
-        inputs = new_inputs(len(wanting), candidates)
-        gather(lexicon, guide, work, wanting, inputs, places)
-        yield start + wanting, inputs
-
-
-def _joined(parts: list[Examples]) -> Examples:
-    if not parts:
-        return Examples(new_inputs(0, 0), np.zeros(0))
-    inputs = map(np.concatenate, zip(*(part.inputs for part in parts), strict=True))
-    return Examples(Inputs(*inputs), np.concatenate([part.targets for part in parts]))
-
-
-def _batch(inputs: Inputs, rows: Table) -> Inputs:
-    chosen = Inputs(*(table[rows % len(table)] for table in inputs))
-    return chosen._replace(evidence=chosen.evidence.astype(np.float32))
 
 
 class _Trainee(nn.Module):
     """The scorer, with each class vector composed from the class's components."""
 
-    def __init__(self, components: list[list[str]], settings: Settings) -> None:
+    def __init__(self, components: list[list[str]], sizes: dict[str, int]) -> None:
         super().__init__()
-        self.scorer = Scorer(len(components) + 1, settings.bag, settings.hidden, settings.width)
-        self.scorer.dropout.p = settings.dropout
+        self.scorer = Scorer(len(components) + 1, **sizes)
         ids: dict[str, int] = {}
         listed = [[ids.setdefault(name, len(ids)) for name in each] for each in components]
         self.members = np.concatenate(listed)
         self.starts = offsets_of([len(each) for each in listed])
-        self.parts = nn.Parameter(torch.randn(len(ids), settings.width) * 0.03)
+        self.parts = nn.Parameter(torch.randn(len(ids), sizes["width"]) * 0.03)
 
     def class_vectors(self, classes: Table) -> Tensor:
         sizes = self.starts[classes + 1] - self.starts[classes]
         offsets = offsets_of(sizes)
-        members = self.members[
-            np.repeat(self.starts[classes] - offsets[:-1], sizes) + np.arange(offsets[-1])
-        ]
+        members = self.members[spans(self.starts[classes], sizes)]
         indices, bags = (
             torch.from_numpy(each).long().to(self.parts.device) for each in (members, offsets)
         )
@@ -189,10 +106,17 @@ class _RowAdagrad(torch.optim.Optimizer):
         self._table.index_add_(0, self._rows, gradient * -scale[:, None])
 
 
-def _train(examples: Examples, components: list[list[str]], settings: Settings, run: Run) -> Scorer:
+def _train(
+    examples: Examples,
+    components: list[list[str]],
+    sizes: dict[str, int],
+    settings: Settings,
+    run: Run,
+) -> Scorer:
     torch.manual_seed(run.seed)
-    trainee = _Trainee(components, settings).to(run.device)
+    trainee = _Trainee(components, sizes).to(run.device)
     scorer = trainee.scorer
+    scorer.dropout.p = settings.dropout
     dense = [
         p for p in trainee.parameters() if p is not scorer.features and p is not scorer.classes
     ]
@@ -206,7 +130,7 @@ def _train(examples: Examples, components: list[list[str]], settings: Settings, 
         return torch.from_numpy(array).to(run.device)
 
     def loss_of(rows: Table) -> Tensor:
-        features, letters, classes, evidence = _batch(examples.inputs, rows)
+        features, letters, classes, evidence = examples.inputs(rows)
         used, where = np.unique(features, return_inverse=True)
         present = functional.dropout(tensor(features > 0).float(), settings.feature_dropout)
         vectors = table.take(tensor(used).long())

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from morph.patterns import Lexeme, Pattern, PatternInducer, Supplement, find_prefixes
-from morph.shapes import NO_SHAPE, SHAPES, ShapeFinder
+from morph.shapes import NO_SHAPE, NUMBER, SHAPES, ShapeFinder
 from morph.training.dataset import Dataset
 
 Paradigm = tuple[str, list[tuple[str, tuple[str, ...]]]]  # a lemma; its forms with their tags
 
+NUMBERS_TO_LEARN_FROM = 50
 USUAL_IN_SHAPE = 0.3  # the share of a shape's words that must have a tag, for new ones to get it
 
 
@@ -36,6 +37,17 @@ def induce(paradigms: Iterable[Paradigm], inducer: PatternInducer) -> list[Lexem
     return [lexeme for lemma, forms in paradigms for lexeme in inducer.grouped(lemma, forms)]
 
 
+def list_forms(paradigms: Iterable[Paradigm], inducer: PatternInducer) -> list[Lexeme]:
+    """A lexeme for each form of each lemma, so that the lexicon's stems are whole forms."""
+    lexemes = []
+    for lemma, forms in paradigms:
+        tags_of: dict[str, tuple[str, ...]] = {}
+        for form, tags in forms:
+            tags_of[form] = tags_of.get(form, ()) + tags
+        lexemes += [inducer.single(lemma, form, tags) for form, tags in tags_of.items()]
+    return lexemes
+
+
 def shapes_of(words: Iterable[tuple[str, Iterable[str]]], alphabet: str) -> dict[str, Pattern]:
     """For numbers, punctuation and the like: the tags that the data gives them, or else a UPOS."""
     shape_of = ShapeFinder(alphabet)
@@ -60,4 +72,6 @@ def shapes_of(words: Iterable[tuple[str, Iterable[str]]], alphabet: str) -> dict
         ]
         has_bare = any(not supplement.suffix for supplement in usual)
         shapes[name] = tuple(usual if has_bare else [*usual, Supplement("", "", upos)])
+    if sizes[NUMBER, ""] >= NUMBERS_TO_LEARN_FROM:
+        del shapes["number"]  # the guesser can tell 12 from 1,2, which one pattern cannot
     return shapes

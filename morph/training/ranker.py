@@ -13,6 +13,7 @@ from morph.letters import without_accent
 from morph.model_folder import RANKER_FILE, ModelFolder
 from morph.native import kernel
 from morph.ranking import LOGIT, WEIGHTS, describe
+from morph.tagset import Tagset
 from morph.training.agreement import agreement
 from morph.training.loop import Run
 from morph.trie import Table, offsets_of, text_of
@@ -54,9 +55,12 @@ def add_ranker(folder: ModelFolder, sentences: Iterable[Iterable[GoldWord]], run
         typed = "".join(map(without_accent, word.form))
         if typed != word.form and len(typed) > 4 and chance.random() < PLAIN_TYPING:
             words[word._replace(form=typed)] += 1
-    choices = _choices(morph.load(folder.path), words)
+    analyzer = morph.load(folder.path)
+    choices = _choices(analyzer, words)
     run.say(f"ranker: {len(choices.counts):,} ambiguous words")
-    weights = np.clip(np.round(_fit(choices) * LOGIT / 8) * 8, -30_000, 30_000).astype(np.int16)
+    weights = np.clip(
+        np.round(_fit(choices, analyzer.tagset) * LOGIT / 8) * 8, -30_000, 30_000
+    ).astype(np.int16)
     folder.write_arrays(RANKER_FILE, {"weights": weights})
     folder.save_manifest()
 
@@ -91,26 +95,45 @@ def _choices(analyzer: morph.Analyzer, words: Counter[GoldWord]) -> Choices:
     )
 
 
-def _fit(choices: Choices) -> Table:
+def _tag_parts(tagset: Tagset) -> tuple[Table, Table]:
+    """Tags beside their parts. A tag weighs what its parts do, so unseen tags get a weight too."""
+    ids: dict[str, int] = {}
+    pairs = [
+        (index, ids.setdefault(part, len(ids)))
+        for index, (tag, upos, feats) in enumerate(tagset.rows)
+        for piece in {*feats.split("|"), *(each.split("=")[0] for each in feats.split("|")), ""}
+        for part in (piece or tag, f"{upos} {piece}")
+    ]
+    tags, parts = np.array(pairs).T
+    return tags, parts
+
+
+def _fit(choices: Choices, tagset: Tagset) -> Table:
     """Maximises the probability of the right readings, by Adam on the whole data."""
-    weights = np.zeros(WEIGHTS)
+    weights = np.zeros(WEIGHTS + len(tagset))
     if not len(choices.counts):
         return weights
-    used, features = np.unique(choices.features, return_inverse=True)
+    used, features = np.unique(choices.features[:, :-1], return_inverse=True)
+    row_tags, (tags, parts) = choices.features[:, -1] - WEIGHTS, _tag_parts(tagset)
     starts, sizes = choices.offsets[:-1], np.diff(choices.offsets)
     counts = np.repeat(choices.counts, sizes)
-    fitted, mean, square = np.zeros((3, len(used)))
+    fitted, mean, square = np.zeros((3, len(used) + parts.max() + 1))
+    tag_weights = weights[WEIGHTS:]
     for step in range(STEPS):
-        logits = choices.priors + fitted[features].sum(1)
+        logits = choices.priors + fitted[features].sum(1) + tag_weights[row_tags]
         odds = np.exp(logits - np.repeat(np.maximum.reduceat(logits, starts), sizes)) + 1e-30
         shares, wanted = (
             each / np.repeat(np.add.reduceat(each, starts), sizes)
             for each in (odds, odds * choices.right)
         )
-        errors = np.repeat(counts * (shares - wanted), FEATURES)
-        gradient = np.bincount(features.ravel(), errors, len(used)) + DECAY * fitted
+        errors = counts * (shares - wanted)
+        gradient = DECAY * fitted + np.append(
+            np.bincount(features.ravel(), np.repeat(errors, FEATURES - 1), len(used)),
+            np.bincount(parts, np.bincount(row_tags, errors, len(tagset))[tags]),
+        )
         mean, square = 0.8 * mean + 0.2 * gradient, 0.95 * square + 0.05 * gradient**2
         rate = 0.15 * (1 - step / STEPS)
         fitted -= rate * mean / (np.sqrt(square / (1 - 0.95 ** (step + 1))) + 0.05)
-    weights[used] = fitted
+        tag_weights[:] = np.bincount(tags, fitted[len(used) + parts])
+    weights[used] = fitted[: len(used)]
     return weights

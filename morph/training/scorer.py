@@ -4,13 +4,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from morph.evidence import EVIDENCE, FEATURE_ROWS, LETTER_ROWS, LETTERS
+from morph.evidence import FEATURE_ROWS, LETTER_ROWS, LETTERS
 
 LETTER_SIZE = 12
 
 
 class Scorer(nn.Module):
-    def __init__(self, classes: int, bag: int, hidden: int, width: int) -> None:
+    def __init__(self, classes: int, evidence: int, bag: int, hidden: int, width: int) -> None:
         super().__init__()
         self.width = width
         self.features = nn.Parameter(torch.zeros(FEATURE_ROWS, bag))
@@ -19,7 +19,7 @@ class Scorer(nn.Module):
         self.encode = nn.Linear(bag + LETTERS * LETTER_SIZE, hidden)
         self.ask = nn.Linear(hidden, width)
         self.frame = nn.Linear(hidden, width)
-        self.weigh = nn.Linear(EVIDENCE, width, bias=False)
+        self.weigh = nn.Linear(evidence, width, bias=False)
         self.rivals = nn.Linear(width, width // 2)
         self.compare = nn.Linear(width, width // 2, bias=False)
         self.decide = nn.Linear(width // 2, 1)
