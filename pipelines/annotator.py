@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 Sourced = tuple[str, WordBatch]  # the name of a file, and words from it
 
-GROUP_WORDS = 400_000
+GROUP_WORDS = 800_000
 GROUP_BATCHES_OF_A_FILE = 8  # bounds a group's bytes where words are long
 RENAMED = {"start": "start_byte", "end": "end_byte"}
 
@@ -67,11 +67,12 @@ class Annotator:
         if self._context:
             lemmas, parts = spelled_out(analyses.lemmas), spelled_out(analyses.parts)
             plain = analyses._replace(lemmas=lemmas, parts=parts)
-            chosen = self._context.choose(forms, plain, form_ids, offsets_of(lengths))
+            rows = self._context.choose(forms, plain, form_ids, offsets_of(lengths))
+            chosen = distinct(rows, len(analyses.tag_ids))
         else:
-            chosen = analyses.offsets.take(form_ids)
+            chosen = analyses.offsets[:-1], form_ids
         columns = _input_columns(pending, lengths)
-        return RowGroup(forms, analyses, self._tagset, form_ids, chosen, len(lengths), columns)
+        return RowGroup(forms, analyses, self._tagset, form_ids, *chosen, len(lengths), columns)
 
 
 _idle: list[Annotator] = []

@@ -16,7 +16,9 @@ from morph.schemas import output
 from morph.schemas.annotate_job import Job
 
 FLAT_COLUMNS = tuple(name for name in output.NESTED.names if name != "analyses")
-NESTED_BATCH_ROWS = 1 << 15
+ENCODED_FIELDS = [
+    f"analyses.list.element.{field.name}" for field in output.ANALYSIS if field.type == pa.string()
+]
 
 
 class Chunk(NamedTuple):
@@ -57,7 +59,7 @@ class AnnotatedFolder:
     ) -> Iterator[Chunk]:
         """One chunk for each row group, with these flat columns."""
         flat = _checked(columns, FLAT_COLUMNS)
-        for shard, file in self._files(shards):
+        for shard, file in self._files(shards, ENCODED_FIELDS):
             is_compact = self.job.layout == "compact"
             stored = self._stored_sets(shard) if is_compact else None
             key = "set_id" if is_compact else "form"
@@ -91,11 +93,13 @@ class AnnotatedFolder:
         empty = output.NESTED.empty_table().select(_checked(columns, output.NESTED.names))
         return pa.concat_tables(list(self.tables(columns)) or [empty])
 
-    def _files(self, shards: Sequence[str] | None) -> Iterator[tuple[str, pq.ParquetFile]]:
+    def _files(
+        self, shards: Sequence[str] | None, encoded: Sequence[str] = ()
+    ) -> Iterator[tuple[str, pq.ParquetFile]]:
         for shard in self.shards if shards is None else shards:
             path = storage.join(self.path, shard)
             with storage.open_raw(path) as source:
-                yield shard, _open(path, source)
+                yield shard, _open(path, source, encoded)
 
     def _stored_sets(self, shard: str) -> pa.Table:
         path = storage.join(self.path, output.SETS_FOLDER, shard)
@@ -103,9 +107,9 @@ class AnnotatedFolder:
             return _open(path, source).read().combine_chunks()
 
 
-def _open(path: str, source: Any) -> pq.ParquetFile:
+def _open(path: str, source: Any, encoded: Sequence[str] = ()) -> pq.ParquetFile:
     try:
-        return pq.ParquetFile(source)
+        return pq.ParquetFile(source, read_dictionary=encoded)
     except pa.ArrowInvalid as error:
         raise MorphError(f"{path}: damaged; run `morph annotate` again to mend it") from error
 
@@ -113,11 +117,8 @@ def _open(path: str, source: Any) -> pq.ParquetFile:
 def _first_sets(file: pq.ParquetFile, group: int, set_ids: NDArray[np.int32]) -> pa.ListArray:
     """The analyses where each form first occurs. Ids must be numbered in order of first use."""
     is_first = np.diff(np.maximum.accumulate(set_ids), prepend=-1) > 0
-    sets, start = [], 0
-    for batch in file.iter_batches(NESTED_BATCH_ROWS, [group], ["analyses"]):
-        sets.append(batch["analyses"].take(np.flatnonzero(is_first[start : start + len(batch)])))
-        start += len(batch)
-    return pa.concat_arrays(sets)
+    sets = file.read_row_group(group, ["analyses"])["analyses"].take(np.flatnonzero(is_first))
+    return sets.combine_chunks().cast(output.ANALYSES.type)
 
 
 def _checked(columns: Sequence[str] | None, known: Sequence[str]) -> list[str]:

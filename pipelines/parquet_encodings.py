@@ -4,13 +4,15 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from morph.native import kernel
+from morph.native import inlined, kernel
 from morph.pipelines.thrift import i64, varint
+from morph.tokenizer.arrays import Bytes, Octets, octets, offsets_of
 
 Ids = NDArray[np.int32]
 Numbers = NDArray[np.int64]
 
 DELTA_BLOCK = 128
+BITS_AT_ONCE = 56  # what 64 bits have room for, from any bit of a byte on
 
 
 def plain(values: pa.Array) -> bytes:
@@ -25,9 +27,27 @@ def plain(values: pa.Array) -> bytes:
 
 def bit_packed(table: Ids, index: Ids, width: int) -> bytes:
     """`table[index]`, less its negative entries, in the hybrid of bit-packing and run lengths."""
-    words = np.empty((len(index) + 8) * width // 32 + 2, np.uint32)
-    groups = (_pack(table, index, width, words) + 7) // 8
-    return b"".join((varint(groups << 1 | 1), words.view(np.uint8)[: groups * width].data))
+    packed = _room(len(index), width)
+    return _packed_run(packed, _pack(table, index, width, octets(packed)), width)
+
+
+def bit_packed_lists(table: Ids, offsets: Ids, index: Ids, slots: int, width: int) -> bytes:
+    """The same for the lists `table[offsets[i]:offsets[i + 1]]`, each of which is packed once."""
+    lists, packed = _room(len(table), width), _room(slots, width)
+    if _pack(table, np.arange(len(table), dtype=np.int32), width, octets(lists)) < len(table):
+        offsets = offsets_of(table >= 0).take(offsets)
+    count = _join_bits(octets(lists), offsets, index, width, octets(packed))
+    return _packed_run(packed, count, width)
+
+
+def _room(count: int, width: int) -> Bytes:
+    return np.empty((count // 8 + 1) * width + 16, np.uint8)
+
+
+def _packed_run(packed: Bytes, count: int, width: int) -> bytes:
+    groups = (count + 7) // 8
+    packed[(count * width + 7) // 8 : groups * width] = 0
+    return b"".join((varint(groups << 1 | 1), packed[: groups * width].data))
 
 
 def repeated(value: int, count: int, width: int) -> bytes:
@@ -38,15 +58,14 @@ def repeated(value: int, count: int, width: int) -> bytes:
 def delta_packed(numbers: NDArray[np.int64]) -> bytes:
     """DELTA_BINARY_PACKED, with one miniblock a block."""
     blocks = np.empty((len(numbers) // DELTA_BLOCK + 2) * (DELTA_BLOCK * 8 + 11), np.uint8)
-    unaligned = np.ndarray(len(blocks) - 7, np.int64, blocks, strides=(1,))
     first = i64(int(numbers[0]) if len(numbers) else 0).data
     header = varint(DELTA_BLOCK) + varint(1) + varint(len(numbers)) + first
-    size = _pack_deltas(numbers, np.empty(DELTA_BLOCK, np.int64), unaligned)
+    size = _pack_deltas(numbers, np.empty(DELTA_BLOCK, np.int64), octets(blocks))
     return b"".join((header, blocks[:size].data))
 
 
 @kernel
-def _with_lengths(bounds: Ids, text: NDArray[np.uint8], out: NDArray[np.uint8]) -> None:
+def _with_lengths(bounds: Ids, text: Bytes, out: Bytes) -> None:
     at = 0
     for i in range(len(bounds) - 1):
         size = bounds[i + 1] - bounds[i]
@@ -57,29 +76,41 @@ def _with_lengths(bounds: Ids, text: NDArray[np.uint8], out: NDArray[np.uint8]) 
         at += 4 + size
 
 
+@inlined
+def _put(out: Octets, at: int, pending: int, bits: int, width: int) -> tuple[int, int]:
+    """Writes at bit `at`. `pending` holds the bits before it in the same byte."""
+    pending |= bits << (at & 7)
+    out[np.uint64(at >> 3)] = pending
+    return at + width, pending >> ((at & 7) + width & 56)
+
+
 @kernel
-def _pack(table: Ids, index: Ids, width: int, words: NDArray[np.uint32]) -> int:
-    count, filled, at = 0, 0, 0
-    pending = 0
+def _pack(table: Ids, index: Ids, width: int, out: Octets) -> int:
+    at = pending = 0
     for position in index:
         value = table[np.uint32(position)]
         if value >= 0:
-            pending |= np.int64(value) << filled
-            words[np.uint32(at)] = pending
-            filled += width
-            at += filled >> 5
-            pending >>= filled & 32
-            filled &= 31
-            count += 1
-    words[at] = pending
-    for padding in range(at + 1, min(at + 10, len(words))):  # of the last group of eight
-        words[padding] = 0
-    return count
+            at, pending = _put(out, at, pending, np.int64(value), width)
+    return at // width
 
 
 @kernel
-def _pack_deltas(numbers: Numbers, deltas: Numbers, out: Numbers) -> int:
-    """`out[i]` is the eight bytes from byte i on."""
+def _join_bits(lists: Octets, offsets: Ids, index: Ids, width: int, out: Octets) -> int:
+    at = pending = 0
+    for row in index:
+        start, end = offsets[np.uint32(row)] * width, offsets[np.uint32(row + 1)] * width
+        while True:
+            size = min(end - start, BITS_AT_ONCE)
+            bits = np.int64(lists[np.uint64(start >> 3)]) >> (start & 7) & (1 << size) - 1
+            at, pending = _put(out, at, pending, bits, size)
+            start += size
+            if start == end:
+                break
+    return at // width
+
+
+@kernel
+def _pack_deltas(numbers: Numbers, deltas: Numbers, out: Octets) -> int:
     at = 0
     for start in range(1, len(numbers), DELTA_BLOCK):
         size = min(DELTA_BLOCK, len(numbers) - start)
@@ -100,30 +131,27 @@ def _pack_deltas(numbers: Numbers, deltas: Numbers, out: Numbers) -> int:
             width += 1
         out[at] = zigzag | width << 8
         at += 2
-        pending, filled = 0, 0
+        bit, pending = 8 * at, 0
         for i in range(DELTA_BLOCK if width else 0):
             delta, left = deltas[i] - least, width
-            if width > 48:  # too wide to shift whole
-                out[at] = pending = pending | (delta & 0xFFFF) << filled
-                at, pending, delta, left = at + 2, pending >> 16, delta >> 16, width - 16
-            out[np.uint32(at)] = pending = pending | delta << filled
-            filled += left
-            at += filled >> 3
-            pending >>= filled & 56
-            filled &= 7
+            if width > BITS_AT_ONCE:
+                bit, pending = _put(out, bit, pending, delta & 0xFFFF, 16)
+                delta, left = delta >> 16, width - 16
+            bit, pending = _put(out, bit, pending, delta, left)
+        at = bit >> 3
     return at
 
 
 def spans(offsets: Ids, index: Ids) -> tuple[Ids, Ids]:
     """The ranges `offsets[i]:offsets[i + 1]` for each i in `index`, joined, and their offsets."""
     ends = np.empty(len(index) + 1, np.int32)
-    joined = np.empty(_add_lengths(offsets, index, ends) + 8, np.int32)
+    joined = np.empty(add_lengths(offsets, index, ends) + 8, np.int32)
     _join_ranges(offsets, index, ends, joined)
     return joined[:-8], ends
 
 
 @kernel
-def _add_lengths(offsets: Ids, index: Ids, ends: Ids) -> int:
+def add_lengths(offsets: Ids, index: Ids, ends: Ids) -> int:
     ends[0] = total = 0
     for i, row in enumerate(index):
         total += offsets[np.uint32(row + 1)] - offsets[np.uint32(row)]

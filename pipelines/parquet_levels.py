@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from morph.pipelines.parquet_encodings import Ids, distinct, spans
+from morph.pipelines.parquet_encodings import Ids, add_lengths, distinct, spans
 
 
 class Lists(NamedTuple):
@@ -18,6 +18,9 @@ class Lists(NamedTuple):
     offsets: Ids  # row i owns the slots offsets[i]:offsets[i + 1]
     repetitions: Ids
     definitions: Ids
+
+    def slots(self, rows: Ids) -> int:
+        return add_lengths(self.offsets, rows, np.empty(len(rows) + 1, np.int32))
 
 
 class Leaf(NamedTuple):
@@ -42,17 +45,17 @@ def shred(column: pa.Array) -> tuple[list[Leaf], Ids]:
     """The leaves of a column's values, and the index of each row's value."""
     if not pa.types.is_dictionary(column.type):
         return _leaves(column), np.arange(len(column), dtype=np.int32)
-    # Values are ordered by first use, so that unused ones leave no trace in the file.
     values = column.dictionary
-    used, index = distinct(_ids(column.indices), len(values))
-    in_order = np.arange(len(used), dtype=np.int32)
-    values = values[: len(used)] if np.array_equal(used, in_order) else values.take(used)
-    return [Leaf(values, in_order)] if column.type.ordered else _leaves(values), index
+    is_leaf = column.type.ordered
+    leaves = [Leaf(values, np.arange(len(values), dtype=np.int32))] if is_leaf else _leaves(values)
+    return leaves, _ids(column.indices)
 
 
 def _leaves(array: pa.Array) -> list[Leaf]:
     if pa.types.is_dictionary(array.type):
-        leaves, index = shred(array)
+        # Values are ordered by first use, so that a worker's other words leave no trace.
+        used, index = distinct(_ids(array.indices), len(array.dictionary))
+        leaves, _ = shred(lookup(array.dictionary.take(used), index, array.type.ordered))
         return [_take(leaf, index) for leaf in leaves]
     if pa.types.is_struct(array.type):
         return [leaf for field in array.flatten() for leaf in _leaves(field)]

@@ -12,9 +12,17 @@ from typing import IO, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from morph.pipelines.parquet_encodings import Ids, bit_packed, delta_packed, plain, repeated, spans
-from morph.pipelines.parquet_levels import Leaf, shred
-from morph.pipelines.thrift import Value, i32, i64, list_of, string, struct
+from morph.pipelines.parquet_encodings import (
+    Ids,
+    bit_packed,
+    bit_packed_lists,
+    delta_packed,
+    plain,
+    repeated,
+)
+from morph.pipelines.parquet_levels import Leaf, Lists, shred
+from morph.pipelines.parquet_snappy import compress, compress_lists
+from morph.pipelines.thrift import Value, i32, i64, list_of, string, struct, varint
 
 MAGIC = b"PAR1"
 PHYSICAL_TYPES = {pa.int32(): 1, pa.int64(): 2, pa.float32(): 4, pa.string(): 6}
@@ -22,16 +30,17 @@ REQUIRED, OPTIONAL, REPEATED = 0, 1, 2
 UTF8, LIST = 0, 3
 PLAIN, RLE, DELTA_BINARY_PACKED, RLE_DICTIONARY = 0, 3, 5, 8
 DATA_PAGE, DICTIONARY_PAGE = 0, 2
-CODEC_NUMBER, CODEC = 1, pa.Codec("snappy")
+SNAPPY = 1
+
+Compressed = tuple[int, bytes | pa.Buffer]  # with the size that it had before
 
 
 class _Page(NamedTuple):
     """All of a leaf's slots in one row group."""
 
     slots: int
-    levels: bytes
     encoding: int
-    values: bytes
+    body: Compressed  # levels, then values
     dictionary: pa.Array | None = None
 
 
@@ -80,16 +89,16 @@ class ParquetWriter:
         encodings = [RLE, page.encoding]
         if page.dictionary is not None:
             header = struct({1: i32(len(page.dictionary)), 2: i32(PLAIN)})
-            size += self._write_page(DICTIONARY_PAGE, {7: header}, plain(page.dictionary))
+            size += self._write_page(DICTIONARY_PAGE, {7: header}, compress(plain(page.dictionary)))
             encodings.append(PLAIN)
         data_start = self._position
         header = struct({1: i32(page.slots), 2: i32(page.encoding), 3: i32(RLE), 4: i32(RLE)})
-        size += self._write_page(DATA_PAGE, {5: header}, page.levels + page.values)
+        size += self._write_page(DATA_PAGE, {5: header}, page.body)
         description = {
             1: i32(PHYSICAL_TYPES[kind]),
             2: list_of([i32(encoding) for encoding in encodings]),
             3: list_of([string(name) for name in path]),
-            4: i32(CODEC_NUMBER),
+            4: i32(SNAPPY),
             5: i64(page.slots),
             6: i64(size),
             7: i64(self._position - start),
@@ -98,53 +107,77 @@ class ParquetWriter:
         }
         return struct({2: i64(0), 3: struct(description)})
 
-    def _write_page(self, kind: int, header: dict[int, Value], body: bytes) -> int:
+    def _write_page(self, kind: int, header: dict[int, Value], body: Compressed) -> int:
         """Returns the size that the page would have had uncompressed."""
-        packed = CODEC.compress(body)
-        start = struct({1: i32(kind), 2: i32(len(body)), 3: i32(len(packed)), **header}).data
+        size, packed = body
+        start = struct({1: i32(kind), 2: i32(size), 3: i32(len(packed)), **header}).data
         self._position += self._sink.write(start) + self._sink.write(packed)
-        return len(start) + len(body)
+        return len(start) + size
 
 
 def _pages(field: pa.Field, column: pa.Array | None, rows: int) -> Iterator[_Page]:
-    if column is None:
-        yield _Page(rows, _sized(repeated(0, rows, 1)), PLAIN, b"")
-    elif pa.types.is_integer(field.type):
+    if column is None or column.null_count == rows:
+        yield _Page(rows, PLAIN, compress(_sized(repeated(0, rows, 1))))
+    elif pa.types.is_integer(column.type):
         numbers = column.drop_null().to_numpy().astype(np.int64, copy=False)
-        levels = b""
-        if field.nullable:
-            valid = column.is_valid().cast(pa.int32()).to_numpy()
-            levels = _sized(_packed(np.arange(2, dtype=np.int32), valid, 1))
-        yield _Page(rows, levels, DELTA_BINARY_PACKED, delta_packed(numbers))
+        levels = _validity(column) if field.nullable else b""
+        yield _Page(rows, DELTA_BINARY_PACKED, compress(levels + delta_packed(numbers)))
+    elif column.null_count:
+        [leaf], index = shred(column.drop_null())
+        yield _page(leaf, index, len(index), _validity(column))._replace(slots=rows)
     else:
         leaves, index = shred(column)
-        shared: dict[int, tuple[Ids, bytes]] = {}
+        shared: dict[int, tuple[int, bytes]] = {}
         for leaf, (path, _) in zip(leaves, _paths(field), strict=True):
             if id(leaf.lists) not in shared:
                 shared[id(leaf.lists)] = _levels(leaf, index, field.nullable, path.count("list"))
-            slots, levels = shared[id(leaf.lists)]
-            if len(leaf.values):
-                width = max(len(leaf.values) - 1, 1).bit_length()
-                codes = bytes([width]) + _packed(leaf.codes, slots, width)
-                yield _Page(len(slots), levels, RLE_DICTIONARY, codes, leaf.values)
-            else:
-                yield _Page(len(slots), levels, PLAIN, b"")
+            yield _page(leaf, index, *shared[id(leaf.lists)])
 
 
-def _levels(leaf: Leaf, index: Ids, nullable: bool, depth: int) -> tuple[Ids, bytes]:
-    """The slots of the rows in `index`, and their encoded levels."""
+def _page(leaf: Leaf, index: Ids, slots: int, levels: bytes) -> _Page:
+    if not len(leaf.values):
+        return _Page(slots, PLAIN, compress(levels))
+    width = max(len(leaf.values) - 1, 1).bit_length()
+    # Narrow ids compress well as they are, and so do lists that are seldom repeated.
+    if leaf.lists and width > 8 and slots > 2 * len(leaf.codes) and leaf.codes.min() >= 0:
+        width += -width % 8
+        before = levels + bytes([width])
+        body: Compressed = compress_lists(
+            before, leaf.codes, leaf.lists.offsets, index, slots, width
+        )
+    else:
+        codes = _packed(leaf.codes, leaf.lists, index, slots, width)
+        body = compress(b"".join((levels, bytes([width]), codes)))
+    return _Page(slots, RLE_DICTIONARY, body, leaf.values)
+
+
+def _validity(column: pa.Array) -> bytes:
+    """A flat column's definition levels, which are packed as Arrow's own bitmap is."""
+    if not column.null_count:
+        return _sized(repeated(1, len(column), 1))
+    valid = np.asarray(column.is_valid().cast(pa.uint8()))
+    bitmap = np.packbits(valid, bitorder="little").tobytes()
+    return _sized(varint(len(bitmap) << 1 | 1) + bitmap)
+
+
+def _levels(leaf: Leaf, index: Ids, nullable: bool, depth: int) -> tuple[int, bytes]:
+    """The number of slots in the rows of `index`, and their encoded levels."""
     if leaf.lists:
-        slots, _ = spans(leaf.lists.offsets, index)
+        slots = leaf.lists.slots(index)
         tables = leaf.lists.repetitions, leaf.lists.definitions
-        return slots, b"".join(_sized(_packed(t, slots, depth.bit_length())) for t in tables)
+        packed = (_packed(table, leaf.lists, index, slots, depth.bit_length()) for table in tables)
+        return slots, b"".join(map(_sized, packed))
     if nullable:
-        return index, _sized(_packed((leaf.codes >= 0).astype(np.int32), index, 1))
-    return index, b""
+        present = (leaf.codes >= 0).astype(np.int32)
+        return len(index), _sized(_packed(present, None, index, len(index), 1))
+    return len(index), b""
 
 
-def _packed(table: Ids, index: Ids, width: int) -> bytes:
+def _packed(table: Ids, lists: Lists | None, index: Ids, slots: int, width: int) -> bytes:
     if table.min() == table.max():
-        return repeated(int(table[0]), len(index), width)
+        return repeated(int(table[0]), slots, width)
+    if lists:
+        return bit_packed_lists(table, lists.offsets, index, slots, width)
     return bit_packed(table, index, width)
 
 

@@ -22,17 +22,19 @@ class RowGroup:
     analyses: AnalysisBatch  # of the forms
     tagset: Tagset
     form_ids: Ids  # one for each word
-    chosen: Ids  # each word's row of the analyses
+    chosen: Ids  # the rows of the analyses that words use, each once
+    chosen_ids: Ids  # one for each word
     sentences: int
     input_columns: dict[str, pa.Array]  # where each word stood, and what came with it
 
     def flat_columns(self) -> dict[str, pa.Array]:
         batch = self.analyses
         chosen = (ids.take(self.chosen) for ids in (batch.lemma_ids, batch.tag_ids, batch.origins))
+        firsts = batch.offsets.take(self._chosen_forms())
+        fields = {**self._fields(*chosen), "choice": pa.array(self.chosen - firsts)}
         return {
             "form": lookup(self.forms, self.form_ids, are_distinct=True),
-            **self._fields(*chosen),
-            "choice": pa.array(self.chosen - batch.offsets.take(self.form_ids)),
+            **{name: lookup(field, self.chosen_ids) for name, field in fields.items()},
             **self.input_columns,
         }
 
@@ -65,8 +67,8 @@ class RowGroup:
 
     def counts(self) -> Counts:
         batch = self.analyses
-        uses = np.bincount(self.form_ids, minlength=len(self.forms))
-        sizes = np.diff(batch.offsets)
+        uses, forms = np.bincount(self.chosen_ids), self._chosen_forms()
+        sizes = np.diff(batch.offsets).take(forms)
         totals = Counter(
             words=len(self.form_ids),
             sentences=self.sentences,
@@ -74,8 +76,8 @@ class RowGroup:
             ambiguous_words=int(uses @ (sizes > 1)),
         )
         origins = batch.origins.take(self.chosen)
-        by_origin = [int(np.count_nonzero(origins == origin.value)) for origin in Origin]
-        guessed = np.bincount(self.form_ids[origins == Origin.GUESS.value])
+        by_origin = [int(uses @ (origins == origin.value)) for origin in Origin]
+        guessed = np.bincount(forms, uses * (origins == Origin.GUESS.value)).astype(np.int64)
         found = np.flatnonzero(guessed)
         commonest = found[np.argsort(-guessed[found], kind="stable")[:GUESSED_WORDS_COUNTED]]
         names = self.forms.take(commonest).to_pylist()
@@ -84,6 +86,11 @@ class RowGroup:
             Counter(dict(zip(ORIGIN_NAMES, by_origin, strict=True))),
             Counter(dict(zip(names, guessed[commonest].tolist(), strict=True))),
         )
+
+    def _chosen_forms(self) -> Ids:
+        if len(self.chosen) == len(self.forms):
+            return np.arange(len(self.forms), dtype=np.int32)
+        return np.searchsorted(self.analyses.offsets, self.chosen, side="right") - 1
 
     def _fields(self, lemma_ids: Ids, tag_ids: Ids, origins: np.ndarray) -> dict[str, pa.Array]:
         """The fields that both a word and an analysis have."""

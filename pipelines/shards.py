@@ -119,8 +119,11 @@ class _Shard:
         numbers = self._forms.intern(group.forms)
         new = np.flatnonzero(numbers >= known)
         set_ids = numbers + np.int64(self._first_set_id)
-        self._sets.write({"set_id": pa.array(set_ids[new]), "analyses": lookup(group.sets(), new)})
-        self._words.write({**group.flat_columns(), "set_id": pa.array(set_ids[group.form_ids])})
+        # Looked up twice, so that the values of the sets that are left out are not written.
+        sets = lookup(lookup(group.sets(), new), np.arange(len(new)))
+        self._sets.write({"set_id": pa.array(set_ids[new]), "analyses": sets})
+        column = pa.array(set_ids.take(group.form_ids))
+        self._words.write({**group.flat_columns(), "set_id": column})
 
     def close(self, is_last: bool) -> None:
         if self._sets:

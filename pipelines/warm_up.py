@@ -3,10 +3,13 @@
 import tempfile
 from pathlib import Path
 
-from morph import jit, native
+import numpy as np
+
+from morph import native
 from morph.context.files import NETWORK_FILE
 from morph.model_folder import BUNDLED
 from morph.pipelines.model_spec import ModelSpec
+from morph.pipelines.parquet_snappy import compress_lists
 from morph.pipelines.plan import Settings, make_plan
 from morph.pipelines.shards import run_task
 from morph.schemas.output import LAYOUTS
@@ -18,7 +21,8 @@ SAMPLES = {
 
 
 def run_kernels(folder: Path) -> None:
-    jit.expect(jit.WORDS_WORTH_COMPILING)
+    ids = np.arange(2, dtype=np.int32)
+    compress_lists(b"", ids, ids, ids[:1], 1, 16)  # which only a long text reaches
     for name, text in SAMPLES.items():
         (folder / name).write_text(text, encoding="utf-8")
     (folder / "lexicon.tsv").write_text("blorp\tblorp\tX\n")

@@ -93,3 +93,20 @@ def test_ids_of_every_width(tmp_path, values):
         assert table["form"].to_pylist() == forms.to_pylist()
         assert table["offset"].to_pylist() == numbers.to_pylist()
         assert table["note"].null_count == len(forms)
+
+
+@pytest.mark.parametrize("lemmas", [300, 70_000])
+def test_lists_of_every_length_repeated_near_and_far(tmp_path, lemmas):
+    random = np.random.default_rng(0)
+    sizes = random.integers(1, 40, lemmas // 10)
+    offsets = np.cumsum([0, *sizes], dtype=np.int32)
+    items = pa.array(np.arange(offsets[-1]) % lemmas).cast(pa.string())
+    kind = pa.list_(pa.field("element", pa.string(), nullable=False))
+    lists = pa.ListArray.from_arrays(offsets, items, kind)
+    index = random.integers(len(lists), size=20_001, dtype=np.int32)
+    column = pa.DictionaryArray.from_arrays(index, lists)
+    write(
+        tmp_path / "file.parquet", [{"lists": column}], pa.schema([pa.field("lists", kind, False)])
+    )
+    for table in readings(tmp_path / "file.parquet"):
+        assert table["lists"].combine_chunks().cast(kind).equals(lists.take(index))
