@@ -260,8 +260,9 @@ def patterns_unseen(bench: Bench) -> Iterator[Row]:
     name = f"patterns-unseen-{bench.split}"
     models = bench.train(name, _every_stage, partial(_known_lemmas, bench))
     for words, gold in _new_forms(*_lemma_split(bench)).items():
+        sample = bench.sample(gold)
         for stage in STAGES[:-1]:  # the last is only for known words
-            yield {"Stage": stage} | lemma_row(words, models / stage, gold)
+            yield {"Stage": stage} | lemma_row(words, models / stage, sample)
 
 
 EXPERIMENTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
@@ -289,7 +290,11 @@ def main() -> None:
     )
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
-        "--one-in", type=int, default=1, metavar="N", help="score a sample of PoliMorf's own forms"
+        "--one-in",
+        type=int,
+        default=1,
+        metavar="N",
+        help="score one in N of PoliMorf's forms; unseen-lemmas scores all of its new ones",
     )
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from morph.guesser import GUIDE_FILE, NETWORK_FILE, WordGuesser
+from morph.guesser import GUIDE_FILE, NETWORK_FILE
 from morph.lexicon import Lexicon
 from morph.model_folder import ModelFolder
 from morph.network import Network, load_network
 from morph.trie import Table
+from morph.word_guesser import Guess, WordGuesser
 from morph.word_vectors import WordVectors
 
-MOST_CANDIDATES = 32
 LEAST_CHANCE = 0.01
 
 
@@ -39,16 +39,17 @@ class BiLSTMGuesser(WordGuesser):
         super().__init__(lexicon)
         self._alphabet, self._vectors, self._network = alphabet, vectors, network
 
-    def guess(self, words: list[str]) -> list[list[tuple[str, int, float]]]:
-        guesses: list[list[tuple[str, int, float]]] = [[] for _ in words]
+    def guess(self, words: list[str], least: float) -> list[list[Guess]]:
+        least = max(least, LEAST_CHANCE)
+        guesses: list[list[Guess]] = [[] for _ in words]
         for group in by_length(words):
             alike = [words[index] for index in group]
             outputs = self._network(self._alphabet.encode(alike), *self._vectors.look_up(alike))
             # The network aims at -1 and 1, so the paper's rule y > 0 is a chance above a half.
             for index, chances in zip(group, ((outputs + 1) / 2).clip(0, 1), strict=True):
-                tags = np.flatnonzero(chances >= min(LEAST_CHANCE, chances.max()))
-                tags = tags[np.argsort(-chances[tags], kind="stable")[:MOST_CANDIDATES]]
-                guesses[index] = [(words[index], int(tag), float(chances[tag])) for tag in tags]
+                tags = np.flatnonzero(chances >= min(least, chances.max()))
+                tags = tags[np.argsort(-chances[tags], kind="stable")]
+                guesses[index] = [(words[index], [tag], chances.item(tag)) for tag in tags.tolist()]
         return guesses
 
 

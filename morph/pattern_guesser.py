@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from morph.guesser import GUIDE_FILE, NETWORK_FILE, WordGuesser
+from morph.guesser import GUIDE_FILE, NETWORK_FILE
 from morph.lexicon import Lexicon
 from morph.model_folder import ModelFolder
 from morph.network import Network, load_network
-from morph.pattern_tree import Candidates, InflectionPattern, Leaf, PatternTree
+from morph.pattern_tree import Candidates, InflectionPattern, PatternTree
 from morph.suffix_tree import SuffixTree
 from morph.trie import Table, code_points
+from morph.word_guesser import Guess, WordGuesser
 from morph.word_vectors import unpack_lines
 
 LEAST_CHANCE = 0.05  # of a runner-up
+TINY = 1e-30
 
 
 def network_inputs(
@@ -46,35 +48,34 @@ class PatternGuesser(WordGuesser):
         self._tree, self._network, self._base_forms = tree, network, base_forms
         self._patterns, self._alphabet = settings["patterns"], settings["letters"]
 
-    def _weigh(self, words: list[str]) -> list[tuple[Sequence[Leaf], Sequence[float]]]:
-        """Each word's remaining leaves with their weights. Of equals, the first is preferred."""
+    def guess(self, words: list[str], least: float) -> list[list[Guess]]:
         offers = list(map(self._tree.candidates, words))
         if self._network is None:
-            return [(each.leaves[:1], [each.share]) for each in offers]
+            return [
+                [(leaf.base_form(word), leaf.tags, each.share) for leaf in each.leaves[:1]]
+                for word, each in zip(words, offers, strict=True)
+            ]
         inputs = network_inputs(words, offers, self._patterns, self._alphabet)
         outputs = self._network(inputs.astype(np.float32))
-        weighed: list[tuple[Sequence[Leaf], Sequence[float]]] = []
-        for word, (leaves, patterns, _), output in zip(words, offers, outputs, strict=True):
-            chances = output[patterns].tolist()
-            if (known := self._base_forms) is not None:
-                kept = [i for i, leaf in enumerate(leaves) if leaf.base_form(word) in known]
-                if total := sum(chances[i] for i in kept):
-                    leaves, chances = [leaves[i] for i in kept], [chances[i] / total for i in kept]
-            weighed.append((leaves, chances))
-        return weighed
+        least = max(least, LEAST_CHANCE)
+        return [
+            self._choose(word, each, output[each.patterns], least) if each.leaves else []
+            for word, each, output in zip(words, offers, outputs, strict=True)
+        ]
 
-    def guess(self, words: list[str]) -> list[list[tuple[str, int, float]]]:
-        guesses = []
-        for word, (leaves, chances) in zip(words, self._weigh(words), strict=True):
-            readings: dict[tuple[str, int], float] = {}
-            taken: set[int] = set()
-            for leaf, chance in sorted(zip(leaves, chances, strict=False), key=lambda x: -x[1]):
-                if leaf.pattern not in taken and (not taken or chance >= LEAST_CHANCE):
-                    taken.add(leaf.pattern)
-                    for tag in leaf.tags:
-                        readings.setdefault((leaf.base_form(word), tag), chance)
-            guesses.append([(*reading, chance) for reading, chance in readings.items()])
-        return guesses
+    def _choose(self, word: str, offer: Candidates, chances: Table, least: float) -> list[Guess]:
+        """Only the leaves with a known base form compete, if there are any."""
+        if (known := self._base_forms) is not None:
+            kept = [leaf.base_form(word) in known for leaf in offer.rules]
+            if any(kept):
+                weights = (chances + TINY) * np.array(kept)[offer.rule_ids]
+                chances = weights / weights.sum()
+        best = int(chances.argmax())
+        guesses: dict[int, Guess] = {}
+        for index in (best, *np.flatnonzero(chances >= least).tolist()):
+            leaf = offer.leaves[index]
+            guesses.setdefault(leaf.pattern, (leaf.base_form(word), leaf.tags, chances.item(index)))
+        return list(guesses.values())
 
 
 def load_guesser(folder: ModelFolder, lexicon: Lexicon, backend: str) -> PatternGuesser:

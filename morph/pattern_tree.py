@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morph import jit
 from morph.suffix_tree import SuffixTree
-from morph.trie import FIRST_ITEM, Table, child
+from morph.trie import FIRST_ITEM, Table, child, viewed
 
 ROOT_LETTERS = 2  # how far the extended tree reaches into the root
-CACHED_PATHS = 100_000
+CACHED_PATHS = 50_000
 
 
 class InflectionPattern(NamedTuple):
@@ -38,6 +37,8 @@ class Candidates(NamedTuple):
     leaves: Sequence[Leaf]  # the longest match first; among equals, that of most words
     patterns: Table  # of the leaves
     share: float  # of the first leaf among the words of them all
+    rules: Sequence[Leaf]  # one for each way to make the base form
+    rule_ids: Table  # of the leaves
 
 
 class PatternTree:
@@ -49,7 +50,7 @@ class PatternTree:
 
     def __init__(self, patterns: Sequence[InflectionPattern], roots: SuffixTree | None) -> None:
         self._words = {index: pattern.words for index, pattern in enumerate(patterns)}
-        self._roots = roots and jit.interpretable(roots)
+        self._roots = roots and viewed(roots)
         self._items = roots and roots.items
         self._reach = ROOT_LETTERS if roots else 0
         self._leaves: dict[tuple[str, str], dict[int, Leaf]] = {}
@@ -74,7 +75,7 @@ class PatternTree:
         return self._at_path(prefixes, path, min(len(word), len(prefixes[-1]) + len(path) + 1))
 
     def _patterns_of_root(self, ending: str) -> tuple[int, dict[int, int]]:
-        """How many of the root's last letters are known, and the words of each pattern with them."""
+        """How many of the root's last letters are known, and each pattern's words with them."""
         if self._roots is None or self._items is None:
             return 0, self._words
         nodes, node, depth = self._roots.nodes, 0, 0
@@ -99,4 +100,7 @@ class PatternTree:
         leaves_found = [leaf for _, _, leaf in found]
         share = found[0][1] / sum(words for _, words, _ in found) if found else 0
         patterns = np.array([leaf.pattern for leaf in leaves_found], np.int16)
-        return Candidates(leaves_found, patterns, share)
+        rules = {leaf[1:4]: leaf for leaf in leaves_found}
+        ids = {rule: index for index, rule in enumerate(rules)}
+        rule_ids = np.array([ids[leaf[1:4]] for leaf in leaves_found], np.int16)
+        return Candidates(leaves_found, patterns, share, list(rules.values()), rule_ids)

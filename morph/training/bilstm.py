@@ -24,7 +24,6 @@ from morph.training.universal import universal
 from morph.trie import Table
 from morph.word_vectors import WordVectors
 
-EPOCHS = 50
 LETTER_WIDTH = 32  # the paper does not say
 RECURRENT_DROPOUT = 0.5
 UNKNOWN_WORD_RATE = 0.02
@@ -32,6 +31,7 @@ PUBLISHED_RATE = 1e-4
 
 
 class Schedule(NamedTuple):
+    epochs: int
     batch_size: int
     lstm_rate: float
     other_rate: float
@@ -39,8 +39,8 @@ class Schedule(NamedTuple):
     by_token: bool  # an epoch takes a form as often as its count says, rather than once
 
 
-PUBLISHED = Schedule(1, PUBLISHED_RATE, PUBLISHED_RATE, decay=False, by_token=True)
-BATCHED = Schedule(64, 4e-3, 8e-4, decay=True, by_token=False)
+PUBLISHED = Schedule(50, 1, PUBLISHED_RATE, PUBLISHED_RATE, decay=False, by_token=True)
+BATCHED = Schedule(25, 64, 4e-3, 8e-4, decay=True, by_token=False)
 
 
 def corner_width(progress: float) -> float:
@@ -146,7 +146,7 @@ def add_guesser(
         # At a higher rate, each training word's own vector would learn its answer by heart.
         torch.optim.SparseAdam(embeddings.parameters(), PUBLISHED_RATE),
     ]
-    epochs = run.epochs or EPOCHS
+    epochs = run.epochs or schedule.epochs
     fit("bilstm", module, optimizers, loss_of, len(batches), 1, epochs, run, schedule.decay)
 
     example = [forms[index] for index in batches[0]]
