@@ -3,21 +3,48 @@
 import logging
 import shutil
 import time
-from contextlib import ExitStack, suppress
+from concurrent.futures import CancelledError
+from contextlib import ExitStack
+from typing import Any
 
 import apache_beam as beam
 import distributed
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.dask.dask_runner import DaskOptions, DaskRunner, DaskRunnerResult
+from apache_beam.runners.dask.overrides import _GroupByKeyOnly, _Reshuffle
+from apache_beam.runners.dask.transform_evaluator import TRANSLATIONS, DaskBagOp, GroupByKey
 
 from morph.errors import MorphError
 from morph.pipelines import storage
 from morph.pipelines.model_spec import ModelSpec
-from morph.pipelines.runners import TICK_SECONDS, Build, Tick, usable_cores
+from morph.pipelines.runners import TICK_SECONDS, Build, Tick, quiet, usable_cores
 
 # Beam's default would give 128 shards to each task, and so most jobs to one worker.
 PARTITIONS = 512
+FEWEST_PARTITIONS = 16  # after a shuffle: workers may yet join
 SECONDS_WITHOUT_WORKERS = 300
+
+
+class _Spread(DaskBagOp):
+    """Beam's Reshuffle does nothing on Dask, which would leave a huge archive to one worker."""
+
+    def apply(self, input_bag: Any, side_inputs: Any = None) -> Any:
+        return _spread(input_bag.repartition(1))
+
+
+class _Group(GroupByKey):
+    """We group only counts, so one task can. Dask's shuffle of 512 partitions takes 25,000."""
+
+    def apply(self, input_bag: Any, side_inputs: Any = None) -> Any:
+        return _spread(super().apply(input_bag.repartition(1)))
+
+
+def _spread(bag: Any) -> Any:
+    threads = sum(distributed.default_client().nthreads().values())
+    return bag.repartition(max(4 * threads, FEWEST_PARTITIONS))
+
+
+TRANSLATIONS.update({_Reshuffle: _Spread, _GroupByKeyOnly: _Group})
 
 
 def run(
@@ -32,6 +59,7 @@ def run(
     if not dask.partition_size:
         dask.npartitions = dask.npartitions or PARTITIONS
     with ExitStack() as stack:
+        stack.enter_context(quiet("distributed"))
         if not dask.address and not dask.scheduler_file:
             dask.address = stack.enter_context(local_cluster(workers)).scheduler_address
         # The output is the one place that every worker is known to reach.
@@ -60,11 +88,7 @@ def local_cluster(workers: int | None) -> distributed.LocalCluster:
 
 def _wait(result: DaskRunnerResult, tick: Tick) -> None:
     last_seen = time.monotonic()
-    while True:
-        with suppress(TimeoutError):
-            distributed.wait(result.futures, timeout=TICK_SECONDS)
-        if all(future.done() for future in result.futures):
-            break
+    while not _is_over(result):
         tick()
         if result.client.nthreads():
             last_seen = time.monotonic()
@@ -76,6 +100,16 @@ def _wait(result: DaskRunnerResult, tick: Tick) -> None:
         raise MorphError(
             "every Dask worker that took one of the tasks died; give them more memory"
         ) from error
+
+
+def _is_over(result: DaskRunnerResult) -> bool:
+    try:
+        distributed.wait(result.futures, timeout=TICK_SECONDS)
+    except TimeoutError:
+        return False
+    except CancelledError as error:
+        raise MorphError("the Dask cluster dropped the job; run the command again") from error
+    return True
 
 
 def _remove(folder: str) -> None:

@@ -71,7 +71,7 @@ class Runner:
     def run(self, build: Build, spec: ModelSpec, output: str, tick: Tick | None = None) -> bool:
         """Builds the pipeline and waits for it. False if the options asked only to build it."""
         tick = _throttled(tick or (lambda: None))
-        with _quiet("apache_beam"):
+        with quiet("apache_beam"):
             if not self.is_local:
                 return self._remote.run(
                     build, spec, output, self.options, self._asked_workers, tick
@@ -131,8 +131,8 @@ def _throttled(tick: Tick) -> Tick:
 
 
 @contextmanager
-def _quiet(logger_name: str) -> Iterator[None]:
-    """Beam logs a traceback for each error that it then raises."""
+def quiet(logger_name: str) -> Iterator[None]:
+    """Beam and Dask log a traceback for each error that they then raise."""
     logger = logging.getLogger(logger_name)
     level = logger.level
     logger.setLevel(logging.CRITICAL + 1)

@@ -8,14 +8,18 @@ import subprocess
 import sys
 import time
 
+import apache_beam as beam
 import distributed
 import psutil
 import pytest
 from cluster_jobs import assert_equals_local_job, corpus, private_model
 
+from morph import MorphError
 from morph.pipelines import on_dask
 from morph.pipelines.cli import main
 from morph.pipelines.evaluate import read_result
+from morph.pipelines.model_spec import ModelSpec
+from morph.pipelines.runners import Runner
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +58,35 @@ def test_a_worker_killed_mid_job_changes_nothing(cluster, tmp_path):
         job.kill()
     assert busiest.address not in cluster.scheduler.workers
     assert_equals_local_job(arguments, str(output), tmp_path)
+
+
+@pytest.mark.parametrize("shuffle", [beam.Reshuffle, beam.GroupByKey])
+def test_what_one_task_makes_is_spread_over_the_workers(cluster, tmp_path, shuffle):
+    def wait_for_the_other_worker(element):
+        (tmp_path / str(os.getpid())).touch()
+        deadline = time.monotonic() + 60
+        while len(os.listdir(tmp_path)) < 2:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+
+    def build(pipeline, spec):
+        pairs = pipeline | beam.Create([32]) | beam.FlatMap(lambda n: enumerate(range(n)))
+        return pairs | shuffle() | beam.Map(wait_for_the_other_worker)
+
+    assert Runner(flags(cluster)).run(build, ModelSpec("fi"), str(tmp_path))
+    assert len(os.listdir(tmp_path)) == 2
+
+
+def test_a_dropped_job_is_not_taken_for_done(cluster, tmp_path):
+    def build(pipeline, spec):
+        return pipeline | beam.Create([3]) | beam.Map(lambda seconds: time.sleep(seconds))
+
+    def cancel():
+        client = distributed.default_client()
+        client.cancel([distributed.Future(key, client) for key in client.futures])
+
+    with pytest.raises(MorphError, match="dropped the job"):
+        Runner(flags(cluster)).run(build, ModelSpec("fi"), str(tmp_path), cancel)
 
 
 def test_evaluation_equals_the_local_one(cluster, tmp_path):
