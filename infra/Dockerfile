@@ -14,18 +14,14 @@ ARG EXTRAS=gcp,aws
 COPY --from=beam /opt/apache/beam /opt/apache/beam
 COPY --from=launcher /opt/google/dataflow/python_template_launcher /opt/google/dataflow/
 
-COPY pyproject.toml README.md /source/
+COPY pyproject.toml setup.py README.md /source/
 COPY morph /source/morph
 COPY pipelines /source/pipelines
 COPY schemas /source/schemas
 RUN pip install --no-cache-dir "/source[${EXTRAS}]" "apache-beam==${BEAM_VERSION}" \
     && rm -r /source
 
-# Numba's cache is keyed on the processor, so name one that the builder and the workers both are.
-ENV NUMBA_CPU_NAME=x86-64-v3 NUMBA_CPU_FEATURES=""
-COPY infra/launch.py infra/warm_up.py /template/
-RUN python /template/warm_up.py
-
+COPY infra/launch.py /template/
 ENV FLEX_TEMPLATE_PYTHON_PY_FILE=/template/launch.py
 # Workers use the packages above as they are, not a fresh virtual environment.
 ENV RUN_PYTHON_SDK_IN_DEFAULT_ENVIRONMENT=1
