@@ -5,6 +5,7 @@ object when a write fails, and would make `morph show` wait for Beam to be impor
 """
 
 import os
+import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -64,11 +65,17 @@ class Disk:
 
     @contextmanager
     def create(self, path: str) -> Iterator[IO[bytes]]:
-        target = Path(path)
+        if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device must stay one
+            with open(path, "wb") as sink:
+                yield sink
+            return
+        target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
         partial = target.with_name(PARTIAL_PREFIX + uuid.uuid4().hex)
         try:
             with open(partial, "wb") as sink:
+                with suppress(FileNotFoundError):  # a private file must stay private
+                    shutil.copymode(target, partial)
                 # A duplicate, because writers close the file that they are given.
                 with open(os.dup(sink.fileno()), "wb") as duplicate:
                     yield duplicate

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import IterableDataset, get_worker_info
 
+from morph.errors import MorphError
 from morph.pipelines.output_reader import AnnotatedFolder, Chunk
 from morph.pipelines.text_arrays import sentence_offsets
 from morph.tag_vocabulary import TagVocabulary
@@ -38,6 +39,8 @@ class SentenceDataset(IterableDataset[Sentence]):
         rank: int = 0,
         world_size: int = 1,
     ) -> None:
+        if not 0 <= rank < world_size:
+            raise MorphError(f"the rank must be from 0 to {world_size - 1}, not {rank}")
         self.folder = AnnotatedFolder(str(folder))
         self.vocabulary = vocabulary
         self.columns = ("form", *columns)

@@ -232,7 +232,7 @@ def test_a_local_path_is_refused(job, tmp_path, capsys):
 
 def test_the_flex_template_writes_a_job_and_submits_none(gcs, service):
     storage.write_bytes(f"{gcs}/a.conllu", corpus(3))
-    command = runpy.run_path(ROOT / "infra/launch.py")["command"]
+    command = runpy.run_path(f"{ROOT}/infra/launch.py")["command"]
     parameters = [f"--input={gcs}/*.conllu", f"--output={gcs}/out", "--model=fi", IMAGE]
     launcher_flags = [*service.flags(gcs), f"--template_location={gcs}/job.json"]
     assert main(command([*parameters, "--overwrite=false", *launcher_flags])) == 0
@@ -241,7 +241,7 @@ def test_the_flex_template_writes_a_job_and_submits_none(gcs, service):
 
 
 def test_every_template_parameter_reaches_morph_or_beam():
-    command = runpy.run_path(ROOT / "infra/launch.py")["command"]
+    command = runpy.run_path(f"{ROOT}/infra/launch.py")["command"]
     examples = ["gs://bucket/a", "true", "compact", "jsonl", "3"]
     flags = []
     for parameter in json.loads((ROOT / "infra/metadata.json").read_text())["parameters"]:

@@ -156,6 +156,14 @@ def test_the_files_name_chooses_format_and_compression(prose, tmp_path, printed)
     assert text == printed("export", prose, "--format=jsonl")
 
 
+def test_an_export_says_that_it_lacks_the_rejects(tmp_path, capsys):
+    folder = annotate(tmp_path, {"a.conllu": TREEBANK + "1\tshort\n\n"}, "--max-rejects=1")
+    capsys.readouterr()
+    assert main(["export", folder, "--output", str(tmp_path / "a.json")]) == 0
+    assert "lacks what was rejected (1)" in capsys.readouterr().err
+    assert len((tmp_path / "a.json").read_text().splitlines()) == 2
+
+
 def test_nothing_is_overwritten_unasked(prose, tmp_path, capsys):
     gold = tmp_path / "gold.conllu"
     gold.write_text("precious")

@@ -100,6 +100,18 @@ def test_a_failed_write_leaves_what_was_there(anywhere, failure):
     assert storage.read_bytes(path) == b"old"
 
 
+def test_writing_keeps_links_permissions_and_pipes(tmp_path):
+    private, link, pipe = tmp_path / "private", tmp_path / "link", tmp_path / "pipe"
+    private.touch(mode=0o600)
+    link.symlink_to(private)
+    storage.write_bytes(str(link), b"new")
+    assert (private.read_bytes(), private.stat().st_mode & 0o777) == (b"new", 0o600)
+    os.mkfifo(pipe)
+    with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        storage.write_bytes(str(pipe), b"through")
+        assert reader.read() == b"through"
+
+
 def test_running_out_of_room_names_the_file(tmp_path):
     script = """
 import resource, sys

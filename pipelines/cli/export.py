@@ -9,8 +9,10 @@ from morph.pipelines import storage
 from morph.pipelines.export import Cg3, Format, JsonLines, export
 from morph.pipelines.export_conllu import Conllu
 from morph.pipelines.output_reader import AnnotatedFolder
+from morph.schemas.output import REJECTS_FOLDER
 
 FORMATS = ("conllu", "cg3", "jsonl")
+BY_SUFFIX = {name: name for name in FORMATS} | {"cg": "cg3", "json": "jsonl", "ndjson": "jsonl"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,6 +35,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     folder = AnnotatedFolder(args.folder)
     blocks = export(folder, _format(args))
+    if rejects := folder.metrics["rejects"]:
+        kept = storage.join(args.folder, REJECTS_FOLDER)
+        print(
+            f"morph: the export lacks what was rejected ({rejects:,}): see {kept}", file=sys.stderr
+        )
     if not args.output:
         sys.stdout.buffer.writelines(blocks)
         return
@@ -46,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _format(args: argparse.Namespace) -> Format:
     suffixes = os.path.basename(args.output or "").lower().split(".")[1:]
-    name = args.format or next((suffix for suffix in suffixes[::-1] if suffix in FORMATS), "conllu")
+    name = args.format or next(filter(None, map(BY_SUFFIX.get, suffixes[::-1])), "conllu")
     if name == "conllu":
         return Conllu(tree=args.tree, own_xpos=args.xpos)
     return Cg3() if name == "cg3" else JsonLines()

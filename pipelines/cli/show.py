@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from morph.errors import MorphError
+from morph.pipelines.cli.words import escaped
 from morph.pipelines.output_reader import AnnotatedFolder, Chunk
 from morph.pipelines.text_arrays import sentence_offsets
 
-COLUMNS = ["id", "form", "lemma", "choice", "source", "document", "sentence", "sent_id"]
+COLUMNS = ["id", "form", "lemma", "choice", "source", "document", "sent_id", "start_byte"]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -51,15 +52,17 @@ def _sentences(folder: AnnotatedFolder, word: str | None) -> Iterator[tuple[Chun
 
 
 def _heading(word: dict[str, Any]) -> str:
-    place = (word["source"], word["document"], f"sentence {word['sent_id'] or word['sentence']}")
-    return "# " + _printable(", ".join(filter(None, place)))
+    sentence = word["sent_id"] and f"sentence {word['sent_id']}"
+    offset = None if word["start_byte"] is None else f"byte {word['start_byte']}"
+    place = (word["source"], word["document"], sentence, offset)
+    return "# " + escaped(", ".join(filter(None, place)))
 
 
 def _table(words: list[dict[str, Any]], sets: list[list[dict[str, Any]]], best: bool) -> str:
     rows = []
     for word, readings in zip(words, sets, strict=True):
         chosen = readings.pop(word["choice"])
-        rows.append((str(word["id"]), _printable(word["form"]), *_cells(chosen)))
+        rows.append((str(word["id"]), escaped(word["form"]), *_cells(chosen)))
         rows.extend(("", "", *_cells(reading)) for reading in readings if not best)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
@@ -69,9 +72,4 @@ def _cells(reading: dict[str, Any]) -> tuple[str, ...]:
     lemma = reading["lemma"] + (f" ({' + '.join(reading['parts'])})" if reading["parts"] else "")
     details = f"{reading['feats']}  [{reading['tag']}]"
     cells = (lemma, reading["upos"], f"{reading['score']:.2f}", reading["origin"], details)
-    return tuple(map(_printable, cells))
-
-
-def _printable(text: str) -> str:
-    """A corpus may hold control characters, which a terminal would obey."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    return tuple(map(escaped, cells))
