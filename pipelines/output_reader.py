@@ -59,8 +59,8 @@ class AnnotatedFolder:
     ) -> Iterator[Chunk]:
         """One chunk for each row group, with these flat columns."""
         flat = _checked(columns, FLAT_COLUMNS)
-        for shard, file in self._files(shards, ENCODED_FIELDS):
-            is_compact = self.job.layout == "compact"
+        is_compact = self.job.layout == "compact"
+        for shard, file in self._files(shards, () if is_compact else ENCODED_FIELDS):
             stored = self._stored_sets(shard) if is_compact else None
             key = "set_id" if is_compact else "form"
             for group in range(file.num_row_groups):

@@ -14,7 +14,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import morph
@@ -40,6 +40,7 @@ CONLLU = """\
 
 """
 MALFORMED = "1\tyksi\t_\t_\t_\t_\t_\t_\t_\t_\n73-73\tkaksi\t_\t_\t_\t_\t_\t_\t_\t_\n\n"
+FEW_JOBS = settings(derandomize=True, max_examples=6, deadline=None, phases=[Phase.generate])
 
 
 def annotate(inputs, folder, *flags, model="fi"):
@@ -140,7 +141,7 @@ def test_every_reader_opens_several_row_groups_and_shards(corpus, reference, tmp
     assert rows == expected.to_pylist()
 
 
-@settings(derandomize=True, max_examples=6, deadline=None)
+@FEW_JOBS
 @given(st.integers(500, 9000), st.sampled_from(output.LAYOUTS))
 def test_the_result_is_the_same_wherever_ranges_are_cut(
     corpus, reference, tmp_path_factory, size, layout
@@ -239,7 +240,7 @@ def test_a_stream_is_cut_into_shards_and_resumed(tmp_path, monkeypatch):
     assert metrics(tmp_path / "out")["rejects"] == 6
 
 
-@settings(derandomize=True, max_examples=6, deadline=None)
+@FEW_JOBS
 @given(st.lists(st.booleans(), min_size=8, max_size=30), st.integers(100, 2000))
 def test_words_in_are_words_out_plus_words_rejected(tmp_path_factory, broken, size):
     folder = tmp_path_factory.mktemp("rejects")
