@@ -1,147 +1,150 @@
-"""The context model's table of feature vectors, and the ragged sums over it."""
+"""The context model's table of feature vectors, and the ragged sums over it.
 
-from typing import Any, NamedTuple
+The sums are of whole numbers, which the compiler may reorder into vector instructions.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
-from numpy.typing import NDArray
 
+from morph.analysis import AnalysisBatch
 from morph.context.features import (
     AVERAGED,
     LEMMA,
     LEMMA_AS_CLUE,
     POSSIBLE,
     PRIOR,
+    PRIOR_NATS,
     SCORED,
     TAG_COLUMNS,
+    WHOLE,
+    WORD_COLUMNS,
     Features,
-    Indices,
-    Keys,
+    features_of,
+    tag_keys,
 )
+from morph.native import kernel
+from morph.tagset import Tagset
+from morph.trie import Table
 
-Vectors = NDArray[np.float32]
-
-SLOTS = 1 << 20  # a key's low bits are its slot, and no two keys of a table share one
-
-
-class Embeddings(NamedTuple):
-    """Row 0 is zero, and stands for every feature that the table lacks."""
-
-    keys: Keys
-    values: NDArray[np.int8]
-    scales: Vectors
-    slots: NDArray[np.uint16]
-
-    @classmethod
-    def of_arrays(cls, keys: Keys, values: NDArray[np.int8], scales: Vectors) -> "Embeddings":
-        return cls(keys, values, scales, slots_of(keys))
+WIDTH = 64
+UNIT = 64  # the table holds a number in a byte, in this many steps a unit
+SLOTS = 1 << 22  # a key's low bits are its slot, and no two keys of a table share one
+# With an untrained network, a reading's odds are those that the analyser gave it.
+USUAL_TRUST = round(PRIOR_NATS * WHOLE * UNIT)
 
 
-def quantised(keys: Keys, vectors: Vectors) -> dict[str, NDArray[Any]]:
-    """The arrays that are stored: a byte for each number, and a scale for each row."""
-    scales = np.abs(vectors).max(axis=1) / np.float32(127)
-    values = np.rint(vectors / np.maximum(scales, 1e-20)[:, None]).astype(np.int8)
-    return {"keys": keys, "values": values, "scales": scales}
+class Vocabulary:
+    """The features that a table has rows for. Row 0 stands for all the others."""
+
+    def __init__(self, keys: Table) -> None:
+        self.keys = keys
+        self._slots = np.zeros(SLOTS, np.uint16)
+        self._slots[keys[1:] % SLOTS] = np.arange(1, len(keys))
+
+    def rows(self, keys: Table) -> Table:
+        rows = self._slots.take(keys & (SLOTS - 1))
+        return rows * (self.keys.take(rows) == keys)
+
+    def looked_up(self, features: Features) -> Features:
+        """The features with rows of the table in place of their keys."""
+        return features._replace(
+            word_keys=self.rows(features.word_keys), row_keys=self.rows(features.row_keys)
+        )
 
 
-def slots_of(keys: Keys) -> NDArray[np.uint16]:
-    slots = np.zeros(SLOTS, np.uint16)
-    slots[keys[1:] % SLOTS] = np.arange(1, len(keys))
-    return slots
+class Embeddings:
+    """Thread-safe: threads that meet the same new tag write the same numbers."""
+
+    def __init__(self, keys: Table, values: Table, tagset: Tagset, letters: Table) -> None:
+        self._vocabulary, self._values = Vocabulary(keys), values
+        self._tagset, self._letters = tagset, letters
+        # Filled as tags occur: a model may have far more of them than any text.
+        self._tags = np.zeros((len(tagset), TAG_COLUMNS, WIDTH), np.int16)
+        self._classes = np.zeros(len(tagset), np.int32)
+        self._filled = np.zeros(len(tagset), bool)
+
+    def features(self, words: Sequence[str], batch: AnalysisBatch) -> Features:
+        for tag in set(batch.tag_ids[~self._filled[batch.tag_ids]].tolist()):
+            keys = tag_keys(*self._tagset.row(tag))
+            self._tags[tag] = self._values[self._vocabulary.rows(keys)].sum(axis=0)
+            self._classes[tag], self._filled[tag] = keys[0, 0], True
+        return self._vocabulary.looked_up(features_of(words, batch, self._letters, self._classes))
+
+    def word_vectors(self, features: Features) -> Table:
+        """Each word's own features, plus the mean and the maximum of its readings, in UNITs."""
+        vectors = np.empty((len(features.word_keys), WIDTH), np.int16)
+        sums, most = np.empty(WIDTH, np.int32), np.empty(WIDTH, np.int16)
+        _sum_words(features, self._values, self._tags, sums, most, vectors)
+        return vectors
+
+    def best_rows(self, features: Features, row_ends: Table, words: Table, states: Table) -> Table:
+        """For each token, the row that best matches its state. The earlier row wins a tie."""
+        best, state = np.empty(len(words), np.int32), np.empty(WIDTH, np.int32)
+        _choose_rows(features, self._values, self._tags, row_ends, words, states, state, best)
+        return best
 
 
-@njit(cache=True, nogil=True)
-def _rows_of(keys: Keys, known: Keys, slots: NDArray[np.uint16]) -> Keys:
-    rows = np.empty_like(keys)
-    for item in range(keys.shape[0]):
-        for column in range(keys.shape[1]):
-            row = slots[keys[item, column] & (SLOTS - 1)]
-            rows[item, column] = row if known[row] == keys[item, column] else 0
-    return rows
-
-
-def looked_up(features: Features, known: Keys, slots: NDArray[np.uint16]) -> Features:
-    """The features with rows of the table in place of their keys."""
-    return features._replace(
-        word_keys=_rows_of(features.word_keys, known, slots),
-        row_keys=_rows_of(features.row_keys, known, slots),
-        tag_keys=_rows_of(features.tag_keys, known, slots),
-    )
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def tag_vectors(features: Features, values: NDArray[np.int8], scales: Vectors) -> Vectors:
-    offsets, keys, width = features.tag_offsets, features.tag_keys, values.shape[1]
-    vectors = np.zeros((TAG_COLUMNS, len(offsets) - 1, width), np.float32)
-    for tag in range(len(offsets) - 1):
-        for item in range(offsets[tag], offsets[tag + 1]):
-            for use in range(TAG_COLUMNS):
-                key = keys[item, use]
-                scale = scales[key]
-                for index in range(width):
-                    vectors[use, tag, index] += scale * np.float32(values[key, index])
-    return vectors
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def word_vectors(
-    features: Features, values: NDArray[np.int8], scales: Vectors, tags: Vectors
-) -> Vectors:
-    """Each word's own features, plus the mean and the maximum of its readings."""
-    word_keys, offsets, row_keys, row_tags, weights = features[:5]
-    width = values.shape[1]
-    vectors = np.zeros((len(word_keys), width), np.float32)
-    most = np.empty(width, np.float32)
-    for word in range(len(word_keys)):
-        for column in range(word_keys.shape[1]):
-            key = word_keys[word, column]
-            scale = scales[key]
-            for index in range(width):
-                vectors[word, index] += scale * np.float32(values[key, index])
-        for index in range(width):
-            most[index] = -1e30
+@kernel
+def _sum_words(
+    features: Features, values: Table, tags: Table, sums: Table, most: Table, vectors: Table
+) -> None:
+    offsets = features.row_offsets
+    for word in range(len(offsets) - 1):
+        for index in range(WIDTH):
+            sums[index], most[index] = WHOLE // 2, -32768
+        for column in range(WORD_COLUMNS):
+            key = features.word_keys[word, column]
+            for index in range(WIDTH):
+                sums[index] += WHOLE * values[key, index]
         for row in range(offsets[word], offsets[word + 1]):
-            key, tag, weight = row_keys[row, LEMMA_AS_CLUE], row_tags[row], weights[row]
-            scale = scales[key]
-            for index in range(width):
-                reading = tags[AVERAGED, tag, index] + scale * np.float32(values[key, index])
-                vectors[word, index] += weight * reading
-            for index in range(width):
-                most[index] = max(most[index], tags[POSSIBLE, tag, index])
-        for index in range(width):
-            vectors[word, index] += most[index]
-    return vectors
+            key, tag = features.row_keys[row, LEMMA_AS_CLUE], features.row_tags[row]
+            weight = features.row_weights[row]
+            for index in range(WIDTH):
+                sums[index] += weight * (tags[tag, AVERAGED, index] + values[key, index])
+            for index in range(WIDTH):
+                most[index] = max(most[index], tags[tag, POSSIBLE, index])
+        for index in range(WIDTH):
+            vectors[word, index] = sums[index] // WHOLE + most[index]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def best_rows(
+def _match(state: Table, vector: Table) -> int:
+    total = 0
+    for index in range(WIDTH):
+        total += state[index] * vector[index]
+    return total
+
+
+@kernel
+def _choose_rows(
     features: Features,
-    values: NDArray[np.int8],
-    scales: Vectors,
-    tags: Vectors,
-    token_words: Indices,
-    states: Vectors,
-) -> Indices:
-    """For each token, the row whose vector best matches its state. The earlier row wins a tie."""
-    offsets, keys, width = features.row_offsets, features.row_keys, values.shape[1]
-    row_tags, priors = features.row_tags, features.row_priors
-    best = np.empty(len(token_words), np.int32)
-    matches = np.zeros(PRIOR + 1, np.float32)
-    for token in range(len(token_words)):
-        first, end = offsets[token_words[token]], offsets[token_words[token] + 1]
-        best[token], highest = first, np.float32(-1e30)
-        for row in range(first, end if end - first > 1 else first):
-            score, tag = np.float32(0), row_tags[row]
-            for index in range(width):
-                score += states[token, index] * tags[SCORED, tag, index]
-            for column in range(LEMMA, PRIOR + 1):
-                key = keys[row, column]
-                if row == first or key != keys[row - 1, column]:
-                    match = np.float32(0)
-                    for index in range(width):
-                        match += states[token, index] * np.float32(values[key, index])
-                    matches[column] = match * scales[key]
-                score += matches[column] * (priors[row] if column == PRIOR else np.float32(1))
-            if score > highest:
+    values: Table,
+    tags: Table,
+    row_ends: Table,
+    words: Table,
+    states: Table,
+    state: Table,
+    best: Table,
+) -> None:
+    keys = features.row_keys
+    for token in range(len(words)):
+        first, end = features.row_offsets[words[token]], row_ends[words[token]]
+        best[token] = first
+        if end - first == 1:
+            continue
+        for index in range(WIDTH):
+            state[index] = np.int32(states[token, index] * np.float32(WHOLE))
+        trust = USUAL_TRUST + _match(state, values[keys[first, PRIOR]])
+        lexical = highest = 0
+        for row in range(first, end):
+            same = row > first
+            for column in range(LEMMA, PRIOR):
+                same = same and keys[row, column] == keys[row - 1, column]
+            if not same:
+                lexical = 0
+                for column in range(LEMMA, PRIOR):
+                    lexical += _match(state, values[keys[row, column]])
+            score = lexical + _match(state, tags[features.row_tags[row], SCORED])
+            score += trust * features.row_priors[row] // WHOLE
+            if row == first or score > highest:
                 best[token], highest = row, score
-    return best

@@ -1,37 +1,36 @@
 """Runs the context network over a stream of sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from morph.analysis import AnalysisBatch
-from morph.context.embeddings import Embeddings, best_rows, looked_up, tag_vectors, word_vectors
-from morph.context.features import Indices, features_of
+from morph.analysis import AnalysisBatch, Origin
+from morph.context.embeddings import WIDTH, Embeddings
 from morph.context.files import EMBEDDINGS_FILE, NETWORK_FILE, require_context
 from morph.network import onnx_network
+from morph.trie import Table
 
 if TYPE_CHECKING:
     from morph.analyzer import Analyzer
 
-DISTANCES = (1, 2, 1, 4)  # how far each layer looks to either side
-REACH = sum(DISTANCES)
-WINDOW = 1024  # tokens at a time, so that the layers stay in the processor's cache
+GRID_TOKENS = 1024  # at a time, so that the layers stay in the processor's cache
+LONGEST_PIECE = 256  # a longer sentence is read in pieces
 
 
-def neighbours_of(sentence_ids: NDArray[np.integer]) -> NDArray[np.int64]:
-    """For each token and layer, the positions that it reads, from 1. Outside its sentence is 0."""
-    count = len(sentence_ids)
-    positions = np.arange(1, count + 1)
-    neighbours = np.zeros((count, len(DISTANCES), 3), np.int64)
-    neighbours[:, :, 1] = positions[:, None]
-    for layer, distance in enumerate(DISTANCES):
-        together = sentence_ids[distance:] == sentence_ids[:-distance]
-        neighbours[distance:, layer, 0] = positions[:-distance] * together
-        neighbours[:-distance, layer, 2] = positions[distance:] * together
-    return neighbours
+def token_grids(sentence_offsets: Table, size: int) -> Iterator[Table]:
+    """Every token once, in grids of about `size`. A column is a sentence, so none is padded."""
+    tokens = np.arange(sentence_offsets[-1])
+    places = tokens - np.repeat(sentence_offsets[:-1], np.diff(sentence_offsets))
+    starts = np.flatnonzero(places % LONGEST_PIECE == 0)
+    lengths = np.diff(starts, append=len(tokens))
+    for length in np.flatnonzero(np.bincount(lengths)).tolist():
+        equal = starts[lengths == length]
+        grids = min(len(equal), -(-len(equal) * length // size))
+        for grid in range(grids):
+            yield equal[grid::grids] + tokens[:length, None]
 
 
 class ContextModel:
@@ -40,8 +39,10 @@ class ContextModel:
     def __init__(self, analyzer: "Analyzer") -> None:
         folder = analyzer.folder
         require_context(folder.path)
-        self._tagset = analyzer.tagset
-        self._embeddings = Embeddings.of_arrays(**folder.read_arrays(EMBEDDINGS_FILE))
+        table = folder.read_arrays(EMBEDDINGS_FILE)
+        self._embeddings = Embeddings(
+            table["keys"], table["values"], analyzer.tagset, analyzer.lexicon.letters
+        )
         self._network = onnx_network(folder.read(NETWORK_FILE))
 
     def choose(
@@ -50,22 +51,25 @@ class ContextModel:
         batch: AnalysisBatch,
         token_words: ArrayLike,
         sentence_offsets: ArrayLike,
-    ) -> Indices:
+    ) -> Table:
         """The row of `batch` that suits each token. Tokens are indices into the distinct words."""
-        tokens = np.array(token_words, np.int32)
-        chosen = np.empty(len(tokens), np.int32)
-        if not len(tokens):
+        word_ids = np.asarray(token_words, np.int32)
+        chosen = np.empty(len(word_ids), np.int32)
+        if not len(word_ids):
             return chosen
-        keys, values, scales, slots = self._embeddings
-        features = looked_up(features_of(words, batch, self._tagset), keys, slots)
-        tags = tag_vectors(features, values, scales)
-        vectors = word_vectors(features, values, scales, tags)
-        lengths = np.diff(sentence_offsets)
-        sentence_ids = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
-        for start in range(0, len(tokens), WINDOW):
-            end = min(start + WINDOW, len(tokens))
-            seen = slice(max(0, start - REACH), end + REACH)
-            states = self._network(vectors[tokens[seen]], neighbours_of(sentence_ids[seen]))
-            states = states[start - seen.start :]
-            chosen[start:end] = best_rows(features, values, scales, tags, tokens[start:end], states)
+        embeddings, row_ends = self._embeddings, _ends_of_choices(batch)
+        forms = words.to_pylist() if isinstance(words, pa.Array) else words
+        features = embeddings.features(forms, batch)
+        vectors = embeddings.word_vectors(features)
+        for grid in token_grids(np.asarray(sentence_offsets), GRID_TOKENS):
+            ids = word_ids.take(grid)
+            states = self._network(vectors.take(ids, axis=0)).reshape(-1, WIDTH)
+            chosen[grid.ravel()] = embeddings.best_rows(features, row_ends, ids.ravel(), states)
         return chosen
+
+
+def _ends_of_choices(batch: AnalysisBatch) -> Table:
+    """A user's own entries come first, and leave no other choice."""
+    starts = batch.offsets[:-1]
+    own = np.add.reduceat(batch.origins == Origin.USER, starts, dtype=np.int32)
+    return np.where(own, starts + own, batch.offsets[1:]).astype(np.int32)

@@ -1,54 +1,44 @@
 """The context model in torch. `morph.context` serves the same sums without it."""
 
-from typing import NamedTuple
+import math
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import dropout, embedding, embedding_bag, glu
+from torch.nn.functional import embedding_bag
 
-from morph.context.features import AVERAGED, LEMMA, LEMMA_AS_CLUE, POSSIBLE, SCORED
-from morph.context.model import DISTANCES
+from morph.context.embeddings import UNIT, WIDTH
+from morph.context.features import AVERAGED, LEMMA, LEMMA_AS_CLUE, POSSIBLE, PRIOR_NATS, SCORED
+from morph.training.context_corpus import Minibatch
 
-WIDTH = 64
-DROPOUT = 0.15
-FEATURE_DROPOUT = 0.25
+DROPOUT = 0.25
+FEATURE_DROPOUT = 0.3
+MASKED = 0.12  # the share of words whose tag must be guessed from their neighbours alone
+MASKED_WEIGHT = 0.5
 INITIAL_SPREAD = 0.02
+LARGEST = 127 / UNIT
 
 
-class Minibatch(NamedTuple):
-    """Some sentences. Every token has rows of its own, and keys are indices into `table_rows`."""
-
-    table_rows: Tensor
-    neighbours: Tensor
-    word_keys: Tensor
-    row_starts: Tensor
-    row_tokens: Tensor
-    row_keys: Tensor
-    row_tags: Tensor
-    row_weights: Tensor
-    row_priors: Tensor
-    tag_starts: Tensor
-    tag_keys: Tensor
-    taught: Tensor  # the rows of the tokens whose labels rule out some reading
-    agreeing: Tensor  # for each of those rows
+def _kept(shape: tuple[int, ...], rate: float, training: bool) -> Tensor:
+    """Dropout's factors. On a CPU, torch's own are several times as slow to draw."""
+    return (torch.rand(shape) > rate) / (1 - rate) if training else torch.ones(shape)
 
 
 class Encoder(nn.Module):
-    """Gated convolutions that gather their neighbours by index, so sentences need no padding."""
+    """From a grid of word vectors, in UNITs, to each token's state."""
 
     def __init__(self) -> None:
         super().__init__()
         self.norm = nn.LayerNorm(WIDTH)
-        self.outside = nn.Parameter(torch.randn(len(DISTANCES), 1, WIDTH))
-        self.layers = nn.ModuleList(nn.Linear(3 * WIDTH, 2 * WIDTH) for _ in DISTANCES)
-        self.output = nn.Linear(WIDTH, WIDTH)
+        self.lstm = nn.LSTM(WIDTH, WIDTH, bidirectional=True)
+        self.own = nn.Linear(WIDTH, WIDTH)
+        self.around = nn.Linear(2 * WIDTH, WIDTH)
 
-    def forward(self, words: Tensor, neighbours: Tensor) -> Tensor:
-        states = dropout(self.norm(words), DROPOUT, self.training)
-        for index, layer in enumerate(self.layers):
-            windows = embedding(neighbours[:, index], torch.cat((self.outside[index], states)))
-            states = states + dropout(glu(layer(windows.flatten(1))), DROPOUT, self.training)
-        return self.output(states)
+    def _dropped(self, values: Tensor) -> Tensor:
+        return values * _kept(values.shape, DROPOUT, True) if self.training else values
+
+    def forward(self, words: Tensor) -> Tensor:
+        words = self._dropped(self.norm(words.float()))
+        return self.own(words) + self.around(self._dropped(self.lstm(words)[0]))
 
 
 class Scorer(nn.Module):
@@ -57,47 +47,69 @@ class Scorer(nn.Module):
         self.table = nn.Embedding(table_size, WIDTH, padding_idx=0, sparse=True)
         nn.init.normal_(self.table.weight[1:], std=INITIAL_SPREAD)
         self.encoder = Encoder()
+        self.mask = nn.Parameter(0.1 * torch.randn(WIDTH))
+        self.unmask = nn.Linear(WIDTH, WIDTH)
 
-    def _kept(self, weights: Tensor) -> Tensor:
-        return dropout(weights, FEATURE_DROPOUT, self.training)
+    def dense_parameters(self) -> list[nn.Parameter]:
+        return [each for each in self.parameters() if each is not self.table.weight]
 
-    def forward(self, batch: Minibatch) -> Tensor:
-        """The scores of the taught rows."""
-        table = self.table(batch.table_rows)
+    def stored_table(self) -> Tensor:
+        return (self.table.weight.detach().clamp(-LARGEST, LARGEST) * UNIT).round().to(torch.int8)
+
+    def forward(self, batch: Minibatch) -> tuple[Tensor, Tensor]:
+        """The scores of the taught rows, and the loss on the masked words."""
+        table = self.table(batch.table_rows).clamp(-LARGEST, LARGEST)
         averaged, possible, scored = (
-            embedding_bag(batch.tag_keys[use], table, batch.tag_starts, mode="sum")
+            _sum(batch.tag_keys[use], table, None, batch.tag_starts)
             for use in (AVERAGED, POSSIBLE, SCORED)
         )
-        starts, weights, taught = batch.row_starts, batch.row_weights, batch.taught
-        lemmas = batch.row_keys[:, LEMMA_AS_CLUE]
+        starts, weights, count = batch.row_starts, batch.row_weights, len(batch.row_starts)
+        kept = _kept(
+            (count, batch.word_keys.shape[1] + batch.row_keys.shape[1]),
+            FEATURE_DROPOUT,
+            self.training,
+        )
+        kept_words, kept_rows = kept.tensor_split([batch.word_keys.shape[1]], dim=1)
+        clue_weights = weights * kept_rows[batch.row_tokens, LEMMA_AS_CLUE]
         words = (
-            _sum(batch.word_keys, table, self._kept(torch.ones(batch.word_keys.shape)))
+            _sum(batch.word_keys, table, kept_words)
             + _sum(batch.row_tags, averaged, weights, starts)
-            + _sum(
-                lemmas,
-                table,
-                weights * self._kept(torch.ones(len(starts)))[batch.row_tokens],
-                starts,
-            )
+            + _sum(batch.row_keys[:, LEMMA_AS_CLUE], table, clue_weights, starts)
             + embedding_bag(batch.row_tags, possible, starts, mode="max")
         )
-        states = self.encoder(words, batch.neighbours)
-        keys = batch.row_keys[taught, LEMMA:]
-        factors = self._kept(torch.ones(len(starts), keys.shape[1]))[batch.row_tokens[taught]]
-        factors[:, -1] *= batch.row_priors[taught]
-        readings = _sum(keys, table, factors) + scored.index_select(0, batch.row_tags[taught])
-        return (readings * states.index_select(0, batch.row_tokens[taught])).sum(dim=1)
+        masked = torch.rand(count) < MASKED * self.training
+        words = UNIT * torch.where(masked[:, None], self.mask, words)
+        grids = zip(words.split(list(map(math.prod, batch.shapes))), batch.shapes, strict=True)
+        states = torch.cat([self.encoder(x.view(*shape, -1)).flatten(0, 1) for x, shape in grids])
+
+        taught, tokens = batch.taught, batch.row_tokens[batch.taught]
+        factors, priors = kept_rows[tokens, LEMMA:], batch.row_priors[taught]
+        factors[:, -1] *= priors
+        readings = _sum(batch.row_keys[taught, LEMMA:], table, factors)
+        readings = readings + scored.index_select(0, batch.row_tags[taught])
+        scores = (readings * states.index_select(0, tokens)).sum(dim=1) + PRIOR_NATS * priors
+        return scores, _masked_loss(self.unmask(states[masked]) @ scored.T, masked, batch)
+
+    def loss(self, batch: Minibatch) -> Tensor:
+        """The negative log probability of choosing any reading that agrees with the labels."""
+        scores, masked_loss = self(batch)
+        tokens, zeros = batch.row_tokens[batch.taught], torch.zeros(len(batch.row_starts))
+        highest = zeros.scatter_reduce(0, tokens, scores.detach(), "amax", include_self=False)
+        odds = (scores - highest[tokens]).exp()
+        whole = zeros.index_add(0, tokens, odds) + 1e-20
+        right = zeros.index_add(0, tokens, odds * batch.agreeing[batch.taught]) + 1e-20
+        return (whole.log() - right.log()).sum() + MASKED_WEIGHT * masked_loss
 
 
-def _sum(keys: Tensor, table: Tensor, weights: Tensor, starts: Tensor | None = None) -> Tensor:
+def _masked_loss(logits: Tensor, masked: Tensor, batch: Minibatch) -> Tensor:
+    """Chooses among all the minibatch's tags, so that unambiguous words teach the network too."""
+    rows = (masked[batch.row_tokens] & batch.agreeing).nonzero()[:, 0]
+    tokens = (masked.cumsum(0) - 1)[batch.row_tokens[rows]]
+    chances = logits.softmax(dim=1)[tokens, batch.row_tags[rows]]
+    return -(torch.zeros(len(logits)).index_add(0, tokens, chances) + 1e-9).log().sum()
+
+
+def _sum(
+    keys: Tensor, table: Tensor, weights: Tensor | None, starts: Tensor | None = None
+) -> Tensor:
     return embedding_bag(keys, table, starts, mode="sum", per_sample_weights=weights)
-
-
-def loss_of(scores: Tensor, batch: Minibatch) -> Tensor:
-    """The negative log probability of choosing any of the readings that agree with the labels."""
-    tokens, zeros = batch.row_tokens[batch.taught], torch.zeros(len(batch.row_starts))
-    highest = zeros.scatter_reduce(0, tokens, scores.detach(), "amax", include_self=False)
-    masses = (scores - highest[tokens]).exp()
-    whole = zeros.index_add(0, tokens, masses) + 1e-20
-    right = zeros.index_add(0, tokens, masses * batch.agreeing) + 1e-20
-    return (whole.log() - right.log()).mean()
