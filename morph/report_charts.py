@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from morph.schemas.evaluation import Evaluation
+from morph.schemas.evaluation import Evaluation, Measures
 
 WIDTH, HEIGHT = 480, 400
 LEFT, RIGHT, TOP, BOTTOM = 56, 464, 36, 352
@@ -88,9 +88,15 @@ def _trade_off(scores: dict[str, float | None], radius: float, note: str) -> Poi
     return Point(recall, precision, radius, f"{note}: P {precision:.1f}, R {recall:.1f}")
 
 
+def _groups(evaluation: Evaluation) -> dict[str, Measures]:
+    """If no word is seen, one line would hide the other."""
+    unseen = {"unseen": evaluation["unseen"]}
+    return {"all": evaluation["all"]} | unseen if evaluation["seen"]["words"] else unseen
+
+
 def precision_recall(evaluation: Evaluation) -> str:
     series = []
-    for name, chosen in (("all", evaluation["all"]), ("unseen", evaluation["unseen"])):
+    for name, chosen in _groups(evaluation).items():
         points = [
             _trade_off(step["both"], 2.5, f"threshold {step['threshold']:g}")
             for step in evaluation["sweep"][name]
@@ -105,7 +111,7 @@ def precision_recall(evaluation: Evaluation) -> str:
 
 def calibration(evaluation: Evaluation) -> str:
     series = []
-    for name in ("all", "unseen"):
+    for name in _groups(evaluation):
         points = []
         for band in evaluation["calibration"][name]:
             score, share, size = band["mean_score"], band["share_right"], band["analyses"]

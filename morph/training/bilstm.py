@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -136,7 +136,7 @@ def add_guesser(
         return loss / len(batch)
 
     others = [each for name, each in classifier.named_parameters() if not name.startswith("lstm")]
-    groups = [
+    groups: list[dict[str, Any]] = [
         {"params": classifier.lstm.parameters()},
         {"params": others, "lr": schedule.other_rate},
     ]

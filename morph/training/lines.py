@@ -64,7 +64,7 @@ def read_blocks(path: str, encoding: str = "utf-8", opener: Opener = open_local)
     except MorphError:
         raise
     except Exception as error:  # the decompressors' errors share no base
-        cause = getattr(error, "strerror", None) or error
+        cause = getattr(error, "strerror", None) or str(error)
         raise MorphError(f"{path}: cannot be read: {cause}") from error
 
 

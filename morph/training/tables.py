@@ -165,10 +165,10 @@ def _parse_block(block: Block, layout: Layout, known: dict[str, tuple[str, ...]]
     form, lemma, tag = (rows.column(layout.columns[name]) for name in ("form", "lemma", "tag"))
     lengths = np.stack([pc.utf8_length(column).to_numpy() for column in (form, lemma, tag)])
     expected = "expected form, lemma (or _), tag and optionally a count, separated by tabs"
-    rows.refuse((lengths == 0).any(axis=0), expected)
+    rows.refuse(lengths.min(axis=0) == 0, expected)
     if not layout.extra_columns:
         rows.refuse(rows.widths > 4, expected)
-    too_long = (lengths[:2] > MAX_WORD_CHARACTERS).any(axis=0)
+    too_long = lengths[:2].max(axis=0) > MAX_WORD_CHARACTERS
     rows.refuse(too_long, f"a word is longer than {MAX_WORD_CHARACTERS} characters")
     if layout.positional and pc.any(pc.match_substring(lemma, ":")).as_py():
         # SGJP marks homonyms, as in zamek:Sm3~a. A colon that the form has too is text.
