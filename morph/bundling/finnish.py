@@ -1,18 +1,22 @@
 """The recipe of the Finnish model: OMorFi's vocabulary, with frequencies from wordfreq."""
 
 from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
 
 from morph.bundling import finnish_affixes as affixes
 from morph.bundling.finnish_compounds import with_parts, with_pieces
 from morph.bundling.finnish_derivation import with_derivations
+from morph.bundling.finnish_english import english_lexemes
 from morph.bundling.finnish_frequency import estimate
-from morph.bundling.finnish_revision import revise
+from morph.bundling.finnish_participles import is_compared, with_frequencies
+from morph.bundling.finnish_revision import merged, revise
 from morph.bundling.finnish_spoken import spoken_lexemes
 from morph.bundling.finnish_tags import universal
 from morph.bundling.finnish_transducer import Transducer, load
-from morph.bundling.finnish_treebank import treebank
+from morph.bundling.finnish_treebank import training_sentences
 from morph.bundling.finnish_vocabulary import Vocabulary, core_words
-from morph.language import Language
+from morph.language import GoldWord, Language
 from morph.patterns import Lexeme
 
 __all__ = ["CARD", "language", "treebank"]
@@ -29,7 +33,7 @@ FEATS follow UD Finnish-TDT, and the model's own tags are spelled like OMorFi's:
 | Source | What the model takes from it | Credit | Licence |
 |---|---|---|---|
 | OMorFi, as packaged in pyomorfi 1.0.1 | vocabulary and inflection | Tommi A. Pirinen (Flammie) and the OMorFi contributors | GPL-3.0 |
-| wordfreq | frequencies of word forms | Robyn Speer and the sources that wordfreq credits | CC BY-SA 4.0 |
+| wordfreq | frequencies of word forms; the English words that Finnish text quotes | Robyn Speer and the sources that wordfreq credits | CC BY-SA 4.0 |
 | Turku Dependency Treebank, training part | ranking and context weights | TurkuNLP | CC BY-SA 4.0 and 3.0 |
 
 The tables of conjunctions, pronoun types, abbreviations and spoken forms are model-labelled.
@@ -40,17 +44,23 @@ The model is derived from OMorFi, so it is distributed under GPL-3.0.
 """  # noqa: E501
 
 
-def language() -> Language:
-    from wordfreq import get_frequency_dict
+def treebank(data: Path) -> list[list[GoldWord]]:
+    return training_sentences(data / "fi" / "tdt-train-partial.conllu.gz", language())
 
-    counts = {form: share * 1e9 for form, share in get_frequency_dict("fi", "large").items()}
+
+@cache
+def language() -> Language:
+    counts = _counts("fi")
     teacher, core = (Transducer(load(name).to_att_code()) for name in ("describe", "analyse"))
-    lexemes = revise(Vocabulary(teacher, counts).lexemes(), core_words(core))
+    listed = Vocabulary(teacher, counts).lexemes()
+    compared = merged([lexeme for lexeme in listed if is_compared(lexeme)])
+    lexemes = revise([each for each in listed if not is_compared(each)], core_words(core), counts)
     lexemes = with_derivations(with_pieces(lexemes))
     tags = _tags_of(lexemes)
     lexemes = estimate(lexemes, affixes.tails(tags), counts)
     lexemes = with_parts(lexemes, affixes.modifier_tags(tags))
-    lexemes += list(spoken_lexemes(lexemes))
+    lexemes += [*spoken_lexemes(lexemes), *with_frequencies(compared, lexemes)]
+    lexemes += english_lexemes(counts, _counts("en"))
     tags = _tags_of(lexemes)
     return Language(
         lexemes=lexemes,
@@ -62,6 +72,13 @@ def language() -> Language:
         bound_tags=frozenset(tag for tag in tags if "BOUND" in tag),
         name_tags=affixes.name_tags(tags),
     )
+
+
+def _counts(language_code: str) -> dict[str, float]:
+    """Lower-case forms, with their occurrences in a billion words."""
+    from wordfreq import get_frequency_dict
+
+    return {form: share * 1e9 for form, share in get_frequency_dict(language_code, "large").items()}
 
 
 def _tags_of(lexemes: Sequence[Lexeme]) -> list[str]:

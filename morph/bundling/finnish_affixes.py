@@ -4,18 +4,21 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from morph.bundling.finnish_patterns import pattern_of
-from morph.bundling.finnish_tags import retag
+from morph.bundling.finnish_tags import FOREIGN, NAME, retag
 from morph.language import Tail
 from morph.patterns import Pattern
 
 FRONT = str.maketrans("aou", "äöy")
 # Patterns for the tags that a clitic follows. The rarer it is, the fewer: each pair is a tag.
 ANY = r"UPOS=(NOUN|PROPN|ADJ|VERB|AUX|PRON|NUM|ADV|ADP|SCONJ)(?!.*(ARCHAIC|ELIDED|BOUND|ABBR.*NOM))"
+ANY += r"(?!.*CMP.*PCP.*POSS)"
 PLAIN = ANY + r"(?!.*(NONSTANDARD|(PCP|CMP=CMP|CMP=SUP).*POSS))"
 FINITE_OR_SHORT = (
     r"UPOS=(PRON|ADV|SCONJ|(VERB|AUX)(?!.*(PCP|INF)))(?!.*(ARCHAIC|ELIDED|BOUND|POSS))"
 )
 QUESTION_OR_ORDER = r"(?!.*ARCHAIC).*(PRONTYPE=INT|MOOD=IMPV.PERS=PL2|UPOS=SCONJ$)"
+# Forms that double the next consonant in speech, and often in writing: olekkaan, sinnekkin.
+DOUBLING = r"(.*(NEG=CON|IMPV.PERS=SG2|INF=A.NUM=SG|ALL|REFLEXIVE.*NOM)|UPOS=ADV)(.STYLE=NONS.*)?$"
 CLITICS = (  # text after back vowels, CLIT, STYLE, hosts
     ("kin", "KIN", "", ANY + "(?!.*SUBCAT=NEG)"),
     ("kaan", "KAAN", "", PLAIN),
@@ -38,6 +41,12 @@ CLITICS = (  # text after back vowels, CLIT, STYLE, hosts
     ("ks", "KO", "NONSTANDARD", FINITE_OR_SHORT),
     ("ki", "KIN", "NONSTANDARD", PLAIN + "(?!.*(PROPN|POSS|PCP|SUBCAT=NEG))"),
     ("kaa", "KAAN", "NONSTANDARD", FINITE_OR_SHORT),
+    ("kkin", "KIN", "NONSTANDARD", DOUBLING),
+    ("kki", "KIN", "NONSTANDARD", DOUBLING),
+    ("kkaan", "KAAN", "NONSTANDARD", DOUBLING),
+    ("kkaa", "KAAN", "NONSTANDARD", DOUBLING),
+    ("ppa", "PA", "NONSTANDARD", DOUBLING),
+    ("ppas", "PA+S", "NONSTANDARD", DOUBLING),
 )
 NEGATIVES = {"en": "SG1", "et": "SG2", "ei": "SG3", "emme": "PL1", "ette": "PL2", "eivät": "PL3"}
 AFTER_NEGATIVES = {"": "", "kö": "KO", "hän": "HAN", "pä": "PA", "kä": "KA"}
@@ -125,20 +134,23 @@ def _after_colon(tag: str, number: str, endings: dict[str, str]) -> list[tuple[s
 def shapes() -> dict[str, Pattern]:
     cardinal, ordinal = "UPOS=NUM|NUMTYPE=CARD", "UPOS=ADJ|NUMTYPE=ORD"
     ordinals = [(".", ordinal), *_after_colon(ordinal, "SG", ORDINAL)]
+    abbreviation = "UPOS=NOUN|ABBR=YES"
     acronyms = []
-    for tag in ("UPOS=NOUN|ABBR=YES", "UPOS=PROPN|ABBR=YES"):
-        acronyms += [("", retag(tag, NUM="SG", CASE="NOM"))]
+    for tag in (abbreviation, "UPOS=PROPN|ABBR=YES"):
+        acronyms += [(end, retag(tag, NUM="SG", CASE="NOM")) for end in ("", ":", "-")]
         acronyms += _after_colon(tag, "SG", SINGULAR) + _after_colon(tag, "PL", PLURAL)
+    cardinals = [(end, cardinal) for end in ("", ".", ":", "-")]  # 4.5. is a date; 1900- ja
     return {
-        "number": pattern_of([("", cardinal), *_after_colon(cardinal, "SG", SINGULAR), *ordinals]),
+        "number": pattern_of([*cardinals, *_after_colon(cardinal, "SG", SINGULAR), *ordinals]),
         "roman": pattern_of([("", ordinal), *_after_colon(ordinal, "SG", SINGULAR), *ordinals]),
         "acronym": pattern_of(acronyms),
+        "code": pattern_of([*acronyms, ("", cardinal), ("", "UPOS=SYM")]),
         "punctuation": pattern_of([("", "UPOS=PUNCT")]),
         "symbol": pattern_of(
-            [("", "UPOS=SYM"), *_after_colon("UPOS=NOUN|ABBR=YES", "SG", SINGULAR)]
+            [("", "UPOS=SYM"), (":", abbreviation), *_after_colon(abbreviation, "SG", SINGULAR)]
         ),
         "address": pattern_of([("", "UPOS=SYM")]),
-        "foreign": pattern_of([("", "UPOS=X|FOREIGN=FOREIGN")]),
+        "foreign": pattern_of([("", FOREIGN)]),
     }
 
 
@@ -157,4 +169,5 @@ def head_tags(tags: Iterable[str]) -> frozenset[str]:
 
 def name_tags(tags: Iterable[str]) -> dict[str, str]:
     common = r"UPOS=(NOUN|ADJ\|(DRV=\w+\|)?CMP=POS)(?!.*(BOUND|STYLE|POSS|CASE=(INS|COM|ABE)))"
-    return {tag: retag(tag, UPOS="PROPN", DRV="", CMP="") for tag in tags if re.match(common, tag)}
+    names = {tag: retag(tag, UPOS="PROPN", DRV="", CMP="") for tag in tags if re.match(common, tag)}
+    return names | {FOREIGN: NAME}

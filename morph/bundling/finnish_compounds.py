@@ -7,6 +7,7 @@ from functools import cache
 from math import log
 
 from morph.bundling.finnish_frequency import Index
+from morph.bundling.finnish_grammar import PLURAL_NOUNS
 from morph.bundling.finnish_patterns import is_bound, word_class
 from morph.bundling.finnish_transducer import load
 from morph.patterns import Lexeme
@@ -79,7 +80,7 @@ def with_parts(lexemes: Sequence[Lexeme], costs: Mapping[str, float]) -> list[Le
 
 
 def _credited(lexeme: Lexeme, uses: float) -> Lexeme:
-    if not uses or word_class(lexeme) != "NOUN":
+    if not uses or word_class(lexeme) != "NOUN" or lexeme.lemma in PLURAL_NOUNS:
         return lexeme
     return lexeme._replace(
         frequency=lexeme.frequency + uses * (1 if is_bound(lexeme) else PART_CREDIT)

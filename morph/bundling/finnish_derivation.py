@@ -6,21 +6,21 @@ from collections.abc import Container, Iterator, Sequence
 from morph.bundling.finnish_patterns import forms_with, retagged, word_class
 from morph.patterns import Lexeme
 
-# The first ending that fits the lemma gives its derivation.
+# The first ending that fits the lemma gives its derivation. TDT marks -uus, but never -yys.
 ENDINGS = {
     "ADJ": {
         "LLINEN": "llinen",
-        "LAINEN": "...l[aä]inen",
+        "LAINEN": "(^|.{3}|l)l[aä]inen",
         "INEN": "inen",
         "TON": "..[aeiouyäö]t[oö]n",
     },
     "NOUN": {
         "LAINEN": "...l[aä]inen",
-        "LLINEN+VS": "llis(uu|yy)s",
-        "LAINEN+VS": "...l[aä]is(uu|yy)s",
-        "INEN+VS": "is(uu|yy)s",
-        "TON+VS": "tt[oö]m(uu|yy)s",
-        "VS": "(uu|yy|eu|ey)s",
+        "LLINEN+VS": "llisuus",
+        "LAINEN+VS": "...laisuus",
+        "INEN+VS": "isuus",
+        "TON+VS": "tomuus",
+        "VS": "(uu|eu|ey|..iu)s",
     },
     "ADV": {"STI": "..[aeiouyäö]sti", "TTAIN": "tt[aä]in"},
 }

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from morph.bundling.finnish_patterns import per_pattern, word_class
-from morph.bundling.finnish_tags import fields_of, retag
+from morph.bundling.finnish_tags import fields_of, retag, upos_of
 from morph.language import Tail
 from morph.patterns import Lexeme, Pattern
 
+SHORTEST_HEAD = 4
 ROUNDS = 20
 # Below 1, lexemes with the same forms settle at shares set by their priors, and none dies out.
 TEMPERING = 0.8
@@ -23,6 +24,8 @@ RARITY = {
     "CASE=INS": 0.02,
     "CASE=ABE": 0.02,
     "CASE=COM": 0.01,
+    "CASE=ESS": 0.1,
+    "CASE=TRA": 0.1,
     "NUM=PL": 0.3,
     "PERS=SG0": 0.1,
     "CMP=CMP": 0.1,
@@ -59,6 +62,13 @@ class Index:
                 for tag in tags.get(form[length:], ()):
                     yield number, tag
 
+    def head_readings(self, form: str, upos: str) -> list[tuple[int, str]]:
+        """The readings in one class of the form, or else of the longest head that it ends in."""
+        for start in range(max(1, len(form) - SHORTEST_HEAD + 1)):
+            if found := [each for each in self.readings(form[start:]) if upos_of(each[1]) == upos]:
+                return found
+        return []
+
     def readings(self, form: str) -> list[tuple[int, str]]:
         found = [(number, tag) for number, tag in self.whole(form) if "BOUND" not in tag]
         if form.endswith(self._tail_texts):
@@ -90,7 +100,7 @@ def estimate(
     ]
     word_ids = np.array(words)[lexeme_ids]
     classes = np.unique([fields_of(tag)["UPOS"] for tag in tag_numbers], return_inverse=True)[1]
-    rarity = np.array([_rarity(tag) for tag in tag_numbers])
+    rarity = np.array([rarity_of(tag) for tag in tag_numbers])
 
     frequencies = np.ones(len(numbers))
     tag_shares = rarity
@@ -107,5 +117,5 @@ def estimate(
     ]
 
 
-def _rarity(tag: str) -> float:
+def rarity_of(tag: str) -> float:
     return float(np.prod([odds for field, odds in RARITY.items() if field in tag]))

@@ -39,24 +39,29 @@ PRONOUN_LEMMAS = {
     }.items()
     for variant in variants.split()
 }
+# Dictionaries and other treebanks take these as lemmas, so they stay as the less likely ones.
+HEADWORDS = _words("me te he ne nämä nuo parempi paras")
+NEGATIVE_PRONOUNS = {"kuka": "kukaan", "mikä": "mikään"}  # kenestä + kään
 SUPPLETIVE = {"parempi": ("hyvä", "CMP"), "paras": ("hyvä", "SUP"), "parhain": ("hyvä", "SUP")}
 # Nouns that have a singular, but whose plural is a word of its own with a plural lemma.
 PLURAL_NOUNS = _words(
     """vaali markkina kasvo housu silmälasi aurinkolasi talkoo aivo olympialainen hautajainen
-    avajainen tikas kärry bile farkku sortsi shortsi opinto ulkomaa"""
+    avajainen tikas kärry bile farkku sortsi shortsi opinto ulkomaa hää synttäri
+    treffi valjas"""
 )
 # The teacher lists most forms of pronouns and conjunctions as adverbs too. These really are,
-# the last three in fixed phrases: muun muassa, ennen kaikkea, sitä paitsi.
+# some only in fixed phrases: muun muassa, ennen kaikkea, sitä paitsi, sen sijaan.
 PRONOMINAL_ADVERBS = _words(
     """niin näin noin miksi siksi minne jonne tuolla tuolta samalla samoin toisin toiseksi yhdessä
     yhtä yksin usein itse kaikkein vaan vaikka koska kuten sitten eli mitä jotenkin jonnekin
     muuten minnekään mitenkään ainoastaan monin yhteen kuin ikäänkuin niinkuin muun kaikkea
-    sitä"""
+    sitä sen saman kaiken muiden muuta siinä siitä siihen tässä tästä tuossa tuosta missä mistä
+    mihin jossain jostain jossakin jostakin johonkin missään mistään mihinkään jotain"""
 )
 PREPOSITIONS = _words(
     """ennen ilman kohti kohden keskellä keskelle keskeltä lähellä lähelle läheltä yli alle läpi
     ympäri pitkin vasten paitsi vastoin vailla vaille halki kautta päin sitten kesken ohi poikki
-    liki kera"""
+    liki kera per"""
 )
 # Verbs that often have a generic subject, which TDT marks Person=0: "siellä voi uida".
 IMPERSONAL_VERBS = _words(
@@ -70,6 +75,7 @@ ELIDED = {
     "vaikk": ("vaikka", "SCONJ"),
     "kosk": ("koska", "SCONJ"),
     "joll": ("jos", "SCONJ"),
+    "joss": ("jos", "SCONJ"),
     "ell": ("jos", "SCONJ"),
     "mutt": ("mutta", "CCONJ"),
     "miks": ("miksi", "ADV"),
@@ -77,25 +83,29 @@ ELIDED = {
 }
 # Uninflected words by tag. "form>lemma" gives a form another lemma.
 WORDS = {
+    "UPOS=PUNCT": "* | − ` ´",
+    "UPOS=SYM": "* | −",
     "UPOS=CCONJ": """ja tai mutta sekä eli vaan vai joko että kuin niin taikka tahi tahikka saati
-        saatikka ynnä elikkä ja/tai vaiko>vai sun""",
+        saatikka ynnä elikkä ja/tai vaiko>vai sun kuten paitsi""",
     "UPOS=CCONJ|STYLE=NONSTANDARD": "mut>mutta vaa>vaan",
     "UPOS=SCONJ": """että kun kuin jos vaikka koska sillä jotta mikäli kuten kunnes joskin joskaan
         vaikkakin josko jahka kunhan kunpa ennenkuin ikäänkuin niinkuin""",
     "UPOS=SCONJ|STYLE=NONSTANDARD": """et>että ku>kun ku>kuin vaik>vaikka niinku>niinkuin
-        kuha>kunhan""",
-    "UPOS=ADJ": "koko viime eri ensi pikku aimo kelpo oiva tosi",
+        kuha>kunhan niiku>niinkuin ennenku>ennenkuin ennekuin>ennenkuin""",
+    "UPOS=ADJ": "koko viime eri ensi pikku aimo kelpo oiva tosi toissa",
     "UPOS=ADJ|ABBR=YES": "ns. nk. ent. em. ko. ao. ko>ko. ns>ns. vt. nyk. yl. mahd.",
     "UPOS=ADV|ABBR=YES": """esim. mm. jne. n. ym. yms. tms. ts. ml. pl. vs. eaa. jaa. eKr. jKr.
-        esim>esim. jne>jne. ym>ym. yms>yms. tms>tms. mm>mm.""",
+        esim>esim. jne>jne. ym>ym. yms>yms. tms>tms. mm>mm. esim jne ym yms tms
+        vs ok""",
     "UPOS=VERB|ABBR=YES|VOICE=ACT|PCP=NUT|NUM=SG|CASE=NOM": "s. k. synt.",
     "UPOS=VERB|ABBR=YES|VOICE=ACT|MOOD=IMPV|PERS=SG2": "ks. kts. vrt. huom.",
     "UPOS=ADV": """yllättävän erityisen hirveän kauhean valtavan älyttömän äärimmäisen todella
         uskomattoman mielettömän tavattoman harvinaisen huomattavan suhteellisen riittävän
-        mahdollisimman tarpeeksi poikkeuksellisen""",
+        mahdollisimman tarpeeksi poikkeuksellisen voimaan voimassa jäljempänä kotoaan
+        kun jos joskin ja vai no""",
     "UPOS=ADV|CLIT=S": """kuinkas>kuinka mitenkäs>miten miksis>miksi milloinkas>milloin
         koskas>koska minnes>minne entäs>entä""",
-    "UPOS=INTJ": "niin kuule kato no joo juu siis",
+    "UPOS=INTJ": "niin kuule kuulkaa kato no joo juu siis",
     "UPOS=VERB|VOICE=ACT|INF=MA|NUM=SG|CASE=INE": "tulossa>tulla menossa>mennä",
     "UPOS=NUM|NUMTYPE=CARD|NUM=SG|CASE=NOM|STYLE=NONSTANDARD": """yks>yksi kaks>kaksi viis>viisi
         kuus>kuusi seittemän>seitsemän kaheksan>kahdeksan yheksän>yhdeksän
@@ -107,11 +117,13 @@ WORDS = {
     "UPOS=ADV|STYLE=NONSTANDARD": """sit>sitten sitte>sitten ni>niin nii>niin vaa>vaan kyl>kyllä
         viel>vielä ny>nyt ihaa>ihan paljo>paljon vähä>vähän ees>edes siel>siellä sielt>sieltä
         tääl>täällä täält>täältä tuol>tuolla tuolt>tuolta sillo>silloin sillon>silloin
-        millon>milloin jollon>jolloin tällön>tällöin oikeesti>oikeasti oikeen>oikein enään>enää
+        millon>milloin jollon>jolloin tällön>tällöin oikeen>oikein enään>enää
         varmaa>varmaan ainaki>ainakin kuitenki>kuitenkin kuiteski>kuitenkin jotenki>jotenkin
         muute>muuten mite>miten ikin>ikinä aikasemmin>aikaisemmin takas>takaisin
-        takasin>takaisin uudestaa>uudestaan tänää>tänään justiin>juuri niinku>niinkuin""",
-    "UPOS=ADP|ADPTYPE=POST|STYLE=NONSTANDARD": "kans>kanssa kaa>kanssa takii>takia jälkee>jälkeen",
+        takasin>takaisin uudestaa>uudestaan tänää>tänään justiin>juuri niinku>niinkuin
+        sielä>siellä siäl>siellä täälä>täällä viellä>vielä kui>kuinka sillee>silleen
+        tällee>tälleen miks>miksi siks>siksi niiku>niinkuin mieluumin>mieluummin""",
+    "UPOS=ADP|ADPTYPE=POST|STYLE=NONSTANDARD": "kans>kanssa kaa>kanssa takii>takia",
     "UPOS=INTJ|STYLE=NONSTANDARD": "tota>tuota",
 }
 # Spoken pronouns that the teacher lacks: their forms in the order of SPOKEN_CASES, - for none.
@@ -126,7 +138,10 @@ SPOKEN_PRONOUNS = (
     ("tuo", "DEM", "", "SG", "- ton tot tos tost tol tolt"),
     ("tuo", "DEM", "", "PL", "- noitte noit nois noist noil noilt"),
     ("mikä", "INT", "", "SG", "- - mit mis mist mil milt"),
+    ("tuo", "DEM", "", "PL", "- nuitten nuita nuissa nuista nuilla nuilta"),
     ("joku", "IND", "", "SG", "- jonku - - - - -"),
+    ("joku", "IND", "", "PL", "jotku - - - - - -"),
+    ("jokin", "IND", "", "SG", "- - jotai jossai jostai jollai joltai"),
     ("moni", "IND", "", "SG", "- - montaa - - - -"),
 )
 # Contracted verbs: their present forms in the order of SPOKEN_PERSONS, the last after ei.
@@ -138,7 +153,8 @@ SPOKEN_VERBS = (
     ("panna", "VERB", "paan paat - paatte paa"),
     ("tietää", "VERB", "tiiän tiiät - tiiätte tiiä"),
     ("katsoa", "VERB", "katon katot kattoo katotte kato"),
-    ("haluta", "VERB", "haluun haluut haluu haluutte haluu"),
+    ("kannattaa", "VERB", "- - kantsii - kantsi"),
+    ("kannattaa", "VERB", "- - kandee - kande"),
     ("tarvita", "VERB AUX", "tarviin tarviit tarvii tarviitte tarvii"),
     ("tarvita", "VERB AUX", "tarvin tarvit - tarvitte tarvi"),
     ("tarvita", "VERB AUX", "tartten tarttet tarttee - tartte"),

@@ -1,7 +1,7 @@
 """Corrections that need the whole vocabulary in view: what to drop, to doubt and to add."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import product
 
 from morph.bundling import finnish_grammar as grammar
@@ -15,11 +15,13 @@ from morph.bundling.finnish_patterns import (
     retagged,
     word_class,
 )
+from morph.bundling.finnish_tags import retag
 from morph.patterns import Lexeme, Pattern
 
 CLOSED_CLASS_PRIOR = 1.3
 TWIN_PRIOR = 0.7
-PLURAL_PRIOR = 1.3
+PLURAL_PRIOR = 2.0
+PLURALITY = 10  # how many times commoner its plural must be for a word to have a plural lemma
 # Factors of a prior.
 OUTSIDE_CORE = 0.75
 OUTDONE = 0.65
@@ -37,6 +39,7 @@ NEGATIVE_VERB = re.compile(
 )
 LOCAL_ENDINGS = ("ssa", "ssä", "lla", "llä", "lle")
 UNITS = ["yksi", "kaksi", "kolme", "neljä", "viisi", "kuusi", "seitsemän", "kahdeksan", "yhdeksän"]
+MULTIPLES = {"kymmentä": "kymmenen", "sataa": "sata", "tuhatta": "tuhat"}
 ORDINAL_UNITS = [
     "yhdes",
     "kahdes",
@@ -50,9 +53,14 @@ ORDINAL_UNITS = [
 ]
 
 
-def revise(lexemes: Sequence[Lexeme], core: Container[tuple[str, str]]) -> list[Lexeme]:
+def revise(
+    lexemes: Sequence[Lexeme], core: Container[tuple[str, str]], counts: Mapping[str, float]
+) -> list[Lexeme]:
     written = list(_closed_classes())
     replaced = {(lexeme.stem, word_class(lexeme)) for lexeme in written}
+    # The teacher repeats many names in lower case, which the engine finds anyway.
+    names = {lexeme.lemma for lexeme in lexemes if word_class(lexeme) == "PROPN"}
+    replaced |= {(name.lower(), "PROPN") for name in names if name != name.lower()}
     replaced |= {(lexeme.lemma, "NOUN") for lexeme in written if lexeme.lemma.endswith(".")}
     listed = merged([word for word in lexemes if (word.lemma, word_class(word)) not in replaced])
     everything = [*listed, *written]
@@ -70,7 +78,8 @@ def revise(lexemes: Sequence[Lexeme], core: Container[tuple[str, str]]) -> list[
         if not is_junk(lexeme, rivals, in_core):
             doubt = _doubt(word_class(lexeme), rivals, in_core)
             kept.append(lexeme._replace(frequency=lexeme.frequency * doubt))
-    added = (*_compared_adverbs(kept), *_twins(kept), *_plural_nouns(kept), *_numerals(kept))
+    added = [*_compared_adverbs(kept), *_twins(kept), *_numerals(kept), *_negative_pronouns(kept)]
+    added += plural_nouns(kept, counts)
     return merged([*kept, *written, *added])
 
 
@@ -162,12 +171,47 @@ def _twins(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
         yield Lexeme(word, word, pattern_of([("", "UPOS=ADP|ADPTYPE=PREP")]), 1.0)
 
 
-def _plural_nouns(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
+def _negative_pronouns(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
+    for pronoun in lexemes:
+        if pronoun.lemma in grammar.NEGATIVE_PRONOUNS:
+            forms = pattern_of(
+                (
+                    form + ("kaan" if re.search("[aou]", form) else "kään"),
+                    retag(tag, PRONTYPE="IND"),
+                )
+                for form, tag in pronoun.forms()
+                if "PRONTYPE=INT" in tag and not re.search("CASE=(NOM|PAR|ACC)", tag)
+            )
+            yield from lexemes_of(grammar.NEGATIVE_PRONOUNS[pronoun.lemma], "", forms)
+
+
+def plural_nouns(lexemes: Sequence[Lexeme], counts: Mapping[str, float]) -> Iterator[Lexeme]:
+    """Words whose lemma is a plural: vaalit, eurovaalit, Filippiinit."""
+    heads = tuple(grammar.PLURAL_NOUNS)
     for noun in lexemes:
-        if noun.lemma in grammar.PLURAL_NOUNS and word_class(noun) == "NOUN":
-            plural = pattern_of((end, tag) for _, end, tag in noun.pattern if "NUM=SG" not in tag)
-            for lemma in forms_with(noun, "NUM=PL", "CASE=NOM"):
-                yield from lexemes_of(lemma, noun.stem, plural, PLURAL_PRIOR)
+        upos = word_class(noun)
+        if upos == "NOUN" and noun.lemma.endswith(heads):
+            is_plural = noun.lemma in heads or _is_mostly_plural(noun, counts)
+        else:
+            is_plural = upos == "PROPN" and _is_mostly_plural(noun, counts)
+        for lemma in forms_with(noun, "NUM=PL", "CASE=NOM") if is_plural else ():
+            yield from lexemes_of(lemma, noun.stem, _plural(noun.pattern), PLURAL_PRIOR)
+
+
+def _is_mostly_plural(noun: Lexeme, counts: Mapping[str, float]) -> bool:
+    def count(number: str, *cases: str) -> float:
+        forms = {form for case in cases for form in forms_with(noun, number, f"CASE={case}")}
+        return sum(counts.get(form.lower(), 0) for form in forms)
+
+    if not count("NUM=PL", "NOM"):
+        return False
+    singular = count("NUM=SG", "GEN", "INE", "ADE")
+    return min(count("NUM=PL", "GEN"), count("NUM=PL", "INE", "ADE")) > singular * PLURALITY
+
+
+@per_pattern
+def _plural(pattern: Pattern) -> Pattern:
+    return pattern_of((end, tag) for _, end, tag in pattern if "NUM=SG" not in tag)
 
 
 def _numerals(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
@@ -177,17 +221,22 @@ def _numerals(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
     tenths = [unit + "kymmenes" for unit in ORDINAL_UNITS[1:]]
     pairs = [
         *product(tens, UNITS),
-        *product(hundreds, tens),
+        *product(hundreds, [*UNITS, "kymmenen", *tens]),
+        *product(["kymmenen", *tens, *hundreds], ["tuhatta"]),
+        *product(["pari"], MULTIPLES),
         *product(tenths, [*ORDINAL_UNITS, "ensimmäinen", "toinen"]),
     ]
     forms: dict[str, set[tuple[str, str]]] = {word: set() for pair in pairs for word in pair}
+    forms |= {word: set() for word in MULTIPLES.values()}
     for lexeme in lexemes:
-        if lexeme.lemma in forms:
+        if lexeme.lemma in forms and lexeme.lemma not in MULTIPLES:
             forms[lexeme.lemma] |= {
                 (form, tag)
                 for form, tag in lexeme.forms()
                 if "NUMTYPE" in tag and "NUM=SG" in tag and "POSS" not in tag and "STYLE" not in tag
             }
+    for partitive, word in MULTIPLES.items():
+        forms[partitive] = {(partitive if "NOM" in tag else form, tag) for form, tag in forms[word]}
     for first, last in pairs:
         agreeing = pattern_of(
             (start + end, tag)

@@ -11,6 +11,7 @@ from morph.patterns import Lexeme, Pattern
 
 COMMON = 2000  # in a billion words; spoken forms of rarer words would mostly match by chance
 RIVALRY = 10  # how many times rarer a written word may be and still keep its form to itself
+SPOKEN_SHARE = 0.02  # of a word's uses
 INFLECTED = ("NOUN", "ADJ", "VERB", "AUX", "PRON", "NUM")
 # A pattern for the tag, one for the end of the form, and what replaces the latter's match.
 RULES = (
@@ -22,32 +23,63 @@ RULES = (
     (r"CASE=ILL$|PSS\|MOOD=INDV\|TENSE=PRESENT$", r"(.)\1n$", r"\1\1"),  # kouluu, mennää
     (r"INF=MA.*CASE=ILL$", r"(.)m(aa|ää)n$", r"\1\1n"),  # tekeen
     (r"TENSE=PAST\|PERS=SG3$", r"([ouyö])i$", r"\1"),  # sano, kysy
+    (r"TENSE=PAST\|PERS=SG3$", r"([sl])i$", r"\1"),  # tykkäs, tul
     (r"POSS=SG2$", r"si$", "s"),  # autos
+    (r"MOOD=COND", r"([aouäöy])isi(in)?$", r"\1s"),  # pitäs, tehtäs
+    (r"MOOD=COND", r"([aouäöy])isi(n|t|)$", r"\1si\2"),  # sanosin
+    (r"TENSE=PRESENT.(PERS|NEG)", r"([eiouyö])[aä]{1,2}(n|t|tte|)$", r"\1\1\2"),  # tajuu, rupeen
+    (r"UPOS=ADJ(?!.*POSS)", r"^e[aä](?![aä])", "ee"),  # hirveen
+    (r"UPOS=ADJ.*SG\|CASE=PAR$", r"^e([aä])\1$", r"eet\1"),  # hirveetä
+    (r"UPOS=(ADJ|PRON).*SG\|CASE=NOM$", r"nen$", "ne"),  # sellaine
+    (r"UPOS=PRON", r"(h.|aa|ää)n$", r"\1"),  # siihe, ketää
+    (r"UPOS=(NUM|VERB)(?!.*POSS)", r"hd", "h"),  # kahen, tehään
 )
-# An unstressed diphthong loses its i: punanen, kirjottaa, julkasta.
-WEAK_DIPHTHONG = re.compile(r"([aeiouyäö][^aeiouyäö]+[aoäö])i(?=$|[st])")
+# A pattern for the UPOS and lemma, one for the stem, and what replaces the latter's match.
+STEM_RULES = (
+    (  # An unstressed diphthong loses its i: punanen, kirjottaa, julkasta.
+        "(inen|isesti|itt[aä]+|itus|itys|ist[aä]|itell[aä])$",
+        r"([aeiouyäö][^aeiouyäö]+[aeoäö])i(?=$|[st])",
+        r"\1",
+    ),
+    ("^(VERB|NUM)", r"(?<=[aeiouyäö])ts", "tt"),  # kattella
+    ("^(VERB|ADJ|ADV|NUM)", r"hd", "h"),  # mahollinen
+    ("^ADV", r"e[aä]sti$", "eesti"),  # hirveesti
+    ("^AD[VP]", r"(.)\1n$", r"\1\1"),  # koskaa, jälkee
+    ("^AD[VP]", r"(..[^aeiouyäö].)in$", r"\1i"),  # alaspäi
+)
 
 
 def spoken_lexemes(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
     """Further lexemes for the common words: their short endings, and their short stems."""
     common = [lexeme for lexeme in lexemes if lexeme.frequency >= COMMON]
     index = Index(common)
-    for lexeme in common:
-        if word_class(lexeme) not in INFLECTED:
-            continue
-        # A written word is not also a spoken form of another: taas is not takassa.
-        endings = pattern_of(
-            (suffix, tag)
-            for _, suffix, tag in _short_endings(lexeme.pattern, lexeme.stem[-1:])
-            if not any(
-                common[number].frequency * RIVALRY > lexeme.frequency
-                for number, _ in index.whole(lexeme.stem + suffix)
-                if common[number].lemma.islower() and common[number].lemma != lexeme.lemma
-            )
+    frequencies = {(lexeme.lemma, word_class(lexeme)): lexeme.frequency for lexeme in common}
+
+    def is_taken(form: str, lexeme: Lexeme) -> bool:
+        """A written word is not also a spoken form of another: taas is not takassa."""
+        return any(
+            common[number].frequency * RIVALRY > lexeme.frequency
+            for number, _ in index.whole(form)
+            if common[number].lemma.islower() and common[number].lemma != lexeme.lemma
         )
-        if endings:
-            yield lexeme._replace(pattern=endings)
-        yield from _with_short_stem(lexeme)
+
+    for lexeme in common:
+        spoken = lexeme._replace(frequency=lexeme.frequency * SPOKEN_SHARE)
+        if word_class(lexeme) in INFLECTED:
+            endings = pattern_of(
+                (suffix, tag)
+                for _, suffix, tag in _short_endings(lexeme.pattern, lexeme.stem[-1:])
+                if not is_taken(lexeme.stem + suffix, lexeme)
+            )
+            if endings:
+                yield spoken._replace(pattern=endings)
+        for stem in _short_stems(lexeme):
+            form = stem + lexeme.lemma[len(lexeme.stem) :]
+            # The teacher has some as words of their own (oikeesti), which must come second.
+            twin = frequencies.get((form, word_class(lexeme)), 0)
+            if twin < lexeme.frequency and (twin or not is_taken(form, lexeme)):
+                frequency = max(spoken.frequency, twin * RIVALRY)
+                yield Lexeme(lexeme.lemma, stem, _as_spoken(lexeme.pattern), frequency)
 
 
 @cache
@@ -70,11 +102,15 @@ def _short_endings(pattern: Pattern, stem_end: str) -> Pattern:
     return pattern_of(endings)
 
 
-def _with_short_stem(lexeme: Lexeme) -> Iterator[Lexeme]:
-    stem = WEAK_DIPHTHONG.sub(r"\1", lexeme.stem)
-    regular = re.search("(inen|itt[aä]+|itus|itys|ist[aä]|itell[aä])$", lexeme.lemma)
-    if regular and stem != lexeme.stem and not lexeme.parts:
-        yield lexeme._replace(stem=stem, pattern=_as_spoken(lexeme.pattern))
+def _short_stems(lexeme: Lexeme) -> list[str]:
+    if lexeme.parts or not lexeme.lemma.islower():
+        return []
+    stems = {
+        re.sub(written, spoken, lexeme.stem)
+        for words, written, spoken in STEM_RULES
+        if re.search(words, f"{word_class(lexeme)} {lexeme.lemma}")
+    }
+    return sorted(stems - {lexeme.stem})
 
 
 @per_pattern

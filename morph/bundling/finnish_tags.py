@@ -60,6 +60,8 @@ FEATURES = {
 LISTS = {"DRV": "Derivation", "CLIT": "Clitic"}  # several values are joined by +
 STYLES = {"ARCHAIC": "ARCHAIC", "DIALECTAL": "NONSTANDARD", "NONSTANDARD": "NONSTANDARD"}
 VERBS = ("VERB", "AUX")
+FOREIGN = "UPOS=X|FOREIGN=FOREIGN"
+NAME = "UPOS=PROPN|NUM=SG|CASE=NOM"
 KEPT_SUBCATEGORIES = ("NEG", "REFLEXIVE")
 
 
@@ -103,8 +105,8 @@ def convert(labels: str) -> str | None:
     fields = dict(pairs)
     degrees = [value for key, value in pairs if key == "CMP" and value != "POS"]
     derivation = fields.pop("DRV", "")
-    if len(degrees) > 1 or (degrees and fields["UPOS"] in VERBS):
-        return None  # parempi compared again; a compared participle is an adjective
+    if len(degrees) > 1 or (degrees and fields["UPOS"] in VERBS and "PCP" not in fields):
+        return None  # parempi compared again
     if degrees:
         fields["CMP"] = degrees[0]
     if fields.get("SUBCAT") not in KEPT_SUBCATEGORIES:
@@ -127,7 +129,8 @@ def _verb(fields: Fields, derivation: str) -> str | None:
         return None
     if "NEG" in fields and fields.get("TENSE") == "PAST":
         return None  # "en tehnyt" has the participle
-    fields["CMP"] = ""
+    if fields.get("CMP") == "POS":
+        fields["CMP"] = ""
     if derivation == "NUT":  # as the teacher has it for olla alone
         fields |= {"VOICE": "ACT", "PCP": derivation}
     elif derivation == "MAISILLA":

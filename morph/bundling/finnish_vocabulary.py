@@ -8,6 +8,7 @@ from collections.abc import Container, Iterator
 from functools import cache
 
 from morph.bundling import finnish_grammar as grammar
+from morph.bundling.finnish_participles import is_compared, split_compared
 from morph.bundling.finnish_patterns import (
     forms_with,
     lexemes_of,
@@ -17,7 +18,7 @@ from morph.bundling.finnish_patterns import (
     suffixes_with,
     word_class,
 )
-from morph.bundling.finnish_tags import convert, retag
+from morph.bundling.finnish_tags import VERBS, convert, retag
 from morph.bundling.finnish_transducer import Entry, Transducer
 from morph.patterns import Lexeme, Pattern
 
@@ -36,6 +37,7 @@ PRIORS = {
     "UPOS=AUX": 1.2,
 }
 DERIVED_PRIOR = 0.7
+HEADWORD_PRIOR = 0.5
 ABBREVIATION = "UPOS=NOUN|ABBR=YES|NUM=SG|CASE=NOM"
 CARDINALS = ("kymmenen", "yks", "kaks", "viis", "kuus")  # they only look like ordinals
 # Every base has these derivatives, so each is a lexeme.
@@ -46,6 +48,7 @@ OTHER_DERIVATIONS = {
     **dict.fromkeys(("UUS", "U", "TAR"), "NOUN"),
     "TTAIN": "ADV",
 }
+DIGRAPHS = str.maketrans({"š": "sh", "ž": "zh", "Š": "Sh", "Ž": "Zh"})
 LINKS = ("VA", "TAVA")  # only steps towards other derivatives: tekevyys
 
 
@@ -62,6 +65,7 @@ class Vocabulary:
             for entry in dict.fromkeys(self._transducer.entries())
             if not UNWANTED.search(entry.labels)
         ]
+        entries = [spelled for entry in entries for spelled in as_spelled(entry)]
         listed = [lexeme for entry in entries for lexeme in self._listed(entry)]
         known = {(lexeme.lemma, word_class(lexeme)) for lexeme in listed}
         derived = [lexeme for entry in entries for lexeme in self._derived(entry)]
@@ -92,9 +96,12 @@ class Vocabulary:
         upos = head.partition("]")[0].removeprefix("[UPOS=")
         if upos == "PRON" or (upos == "ADJ" and entry.lemma in grammar.ADJECTIVAL_PRONOUNS):
             yield from _pronouns(entry, _without(pattern, "CMP=CMP", "CMP=SUP"), prior)
+        if upos in VERBS:
+            pattern, compared = split_compared(pattern)
+            yield from (Lexeme(entry.lemma, entry.stem + infix, rest) for infix, rest in compared)
         if upos != "PRON":
             lemma, pattern = _conformed(entry, upos, pattern)
-            yield from lexemes_of(lemma, entry.stem, pattern, prior)
+            yield from _with_headword(lemma, entry, pattern, prior)
 
     def _find_derivations(self, state: int) -> list[tuple[str, Pattern, str, bool]]:
         """For each derivative its infix, pattern and lemma's suffix, and whether it is regular."""
@@ -125,6 +132,21 @@ class Vocabulary:
                 yield from lexemes_of(stem + suffix, stem, pattern, DERIVED_PRIOR)
 
 
+def as_spelled(entry: Entry) -> Iterator[Entry]:
+    """Gives shakki its own lemma. Sakki for šakki is left to the restoring of diacritics."""
+    lemma = entry.lemma
+    if not re.search("[šž]", lemma.lower()) or re.search("[šž]", entry.stem.lower()):
+        yield entry
+    elif re.search("[sz]h", entry.stem.lower()):
+        yield entry._replace(lemma=lemma.translate(DIGRAPHS))
+
+
+def _with_headword(lemma: str, entry: Entry, pattern: Pattern, prior: float) -> Iterator[Lexeme]:
+    yield from lexemes_of(lemma, entry.stem, pattern, prior)
+    if entry.lemma in grammar.HEADWORDS and entry.lemma != lemma:
+        yield from lexemes_of(entry.lemma, entry.stem, pattern, prior * HEADWORD_PRIOR)
+
+
 def core_words(transducer: Transducer) -> set[tuple[str, str]]:
     """The lemma and UPOS of each word in OMorFi's smaller lexicon, which is far cleaner."""
     return {
@@ -146,7 +168,7 @@ def _conformed(entry: Entry, upos: str, pattern: Pattern) -> tuple[str, Pattern]
     lemma = entry.lemma
     if lemma.endswith("-"):
         return lemma[:-1], _bound_forms(pattern)
-    if upos in ("VERB", "AUX") and lemma in grammar.IMPERSONAL_VERBS:
+    if upos in VERBS and lemma in grammar.IMPERSONAL_VERBS:
         return lemma, _with_zero_person(pattern)
     if upos == "ADV" and ("ABBR" in entry.labels or lemma.endswith(".")):
         # The teacher calls every abbreviation an adverb; those that are have a table.
@@ -213,7 +235,7 @@ def _pronouns(entry: Entry, pattern: Pattern, prior: float) -> Iterator[Lexeme]:
     if entry.lemma in grammar.REFLEXIVES:
         yield from lexemes_of(lemma, entry.stem, retagged(pattern, ("SUBCAT", "REFLEXIVE")), prior)
     for kind in grammar.pronoun_types(entry.lemma):
-        yield from lexemes_of(lemma, entry.stem, retagged(pattern, ("PRONTYPE", kind)), prior)
+        yield from _with_headword(lemma, entry, retagged(pattern, ("PRONTYPE", kind)), prior)
 
 
 @per_pattern
@@ -227,6 +249,6 @@ def _negative_participles(pattern: Pattern) -> Pattern:
 
 def _negative_adjectives(verb: Lexeme) -> Iterator[Lexeme]:
     """TDT takes nearly every -maton participle for an adjective."""
-    if word_class(verb) == "VERB":
+    if word_class(verb) == "VERB" and not is_compared(verb):
         for lemma in forms_with(verb, "PCP=NEG", "NUM=SG", "CASE=NOM")[-1:]:
             yield from lexemes_of(lemma, verb.stem, _negative_participles(verb.pattern))
