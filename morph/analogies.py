@@ -18,7 +18,7 @@ from morph.candidates import (
     Inputs,
     guessable_length,
 )
-from morph.evidence import EVIDENCE
+from morph.kin import EVIDENCE_WITH_KIN
 from morph.letters import lower, mix
 from morph.lexicon import FIRST_SUPPLEMENT, PATTERN, TAG, Lexicon
 from morph.native import kernel
@@ -45,7 +45,7 @@ MOST_KIN = KIN_A_SEARCH * (2 + HEADS)
 WORTH_PROPOSING = CERTAIN // 12
 
 # A candidate's evidence from whole words, and the same again from last parts.
-BEST, TOTAL, NEARNESS, NEAREST = range(EVIDENCE, EVIDENCE + 4)
+BEST, TOTAL, NEARNESS, NEAREST = range(EVIDENCE_WITH_KIN, EVIDENCE_WITH_KIN + 4)
 ANALOGY_EVIDENCE = 8
 
 

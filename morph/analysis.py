@@ -1,11 +1,13 @@
 """What the analyser returns: objects for people, columns for pipelines."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 class Origin(IntEnum):
@@ -43,8 +45,8 @@ class AnalysisBatch(NamedTuple):
     tag_ids: NDArray[np.int32]  # a row's index into the model's tagset
     scores: NDArray[np.float32]
     origins: NDArray[np.uint8]
-    lemmas: pa.StringArray  # each word's distinct lemmas, word after word
-    parts: pa.ListArray  # of strings
+    lemmas: "pa.StringArray"  # each word's distinct lemmas, word after word
+    parts: "pa.ListArray"  # of strings
     tail_ids: NDArray[np.int32]  # for each word, the tail of its first analysis, or -1
 
 

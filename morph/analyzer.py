@@ -1,9 +1,12 @@
 """The analyser: one engine that runs any model folder."""
 
 import functools
+import gc
 import itertools
 import threading
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,9 +20,9 @@ from morph.guesser import Guesser, guesser_of
 from morph.lexicon import MAX_LENGTH, Lexicon
 from morph.model_folder import LEXICON_FILE, RANKER_FILE, ModelFolder
 from morph.network import BACKENDS
-from morph.ranking import WEIGHTS, Results, new_results, rank
+from morph.ranking import WEIGHTS, Ranker, Results, new_results, rank
 from morph.results import to_analyses, to_batch, trimmed
-from morph.shapes import SHAPES, ShapeFinder, normalize
+from morph.shapes import NO_SHAPE, SHAPES, ShapeFinder, normalize
 from morph.tagset import Tagset
 from morph.workspace import (
     CERTAIN,
@@ -87,10 +90,10 @@ class Analyzer:
 
             added = add_user_lexicon(self.lexicon, self.tagset, Path(lexicon))
             self.lexicon, self.user_lexicon, self.tagset = added
-        self._weights = np.zeros(0, np.int16)
+        weights = np.zeros(0, np.int16)
         if folder.has(RANKER_FILE):
             weights = folder.read_arrays(RANKER_FILE)["weights"]
-            self._weights = np.pad(weights, (0, WEIGHTS + len(self.tagset) - len(weights)))
+            weights = np.pad(weights, (0, WEIGHTS + len(self.tagset) - len(weights)))
         self._steps = cascade.step_bits(manifest.steps)
         self._shape_of = ShapeFinder(manifest.alphabet)
         self._shape_patterns = {SHAPES.index(name): row for name, row in manifest.shapes.items()}
@@ -100,8 +103,9 @@ class Analyzer:
             least_chance, least_score, least_share = 0, threshold, 0
         self._least_chance = round(least_chance * CERTAIN)
         most = min(max_analyses or MAX_READINGS, MAX_READINGS)
-        self._limits = (round(least_score * CERTAIN), round(least_share * CERTAIN), most)
-        self._tag_row = functools.cache(self.tagset.row)
+        self._ranker = Ranker(
+            weights, round(least_score * CERTAIN), round(least_share * CERTAIN), most
+        )
         self._cache: dict[str, tuple[Analysis, ...]] = {}
         self._local = threading.local()
 
@@ -114,19 +118,24 @@ class Analyzer:
         cache = self._cache
         if len(words) == 1 and words[0] in cache:
             return [list(cache[words[0]])]
-        found: dict[str, Any] = dict.fromkeys(words)
-        new = [word for word in found if word not in cache]
-        fresh: list[tuple[Analysis, ...]] = []
-        for results in self._ranked(new):
-            fresh += to_analyses(results, self._tag_row)
-        analysed = dict(zip(new, fresh, strict=True))
-        for word in found:
-            found[word] = list(analysed.get(word) or cache[word])
-        if len(cache) + len(new) > CACHED_WORDS:
-            self._cache = {}  # replaced, not cleared: other threads may be reading it
-        else:
-            cache.update(pair for pair in analysed.items() if len(pair[0]) <= MAX_LENGTH)
-        return list(map(found.__getitem__, words))
+        # One pass hands out a list for each distinct word; the lists are filled afterwards.
+        lists: defaultdict[str, list[Analysis]] = defaultdict(list)
+        with _collector_paused(len(words) > CHUNK):
+            answer = list(map(lists.__getitem__, words))
+            new = []
+            for word, listed in lists.items():
+                if word in cache:
+                    listed += cache[word]
+                else:
+                    new.append(word)
+            if len(cache) + len(new) > CACHED_WORDS:
+                cache = self._cache = {}  # replaced, not cleared: other threads may be reading it
+            fresh = (each for part in self._ranked(new) for each in to_analyses(part, self.tagset))
+            for word, analyses in zip(new, fresh, strict=True):
+                lists[word] += analyses
+                if len(word) <= MAX_LENGTH and len(cache) < CACHED_WORDS:
+                    cache[word] = analyses
+        return answer
 
     def analyze_batch(self, words: Sequence[str]) -> AnalysisBatch:
         """The same as columns, with no cache: the fast way for many distinct words."""
@@ -138,8 +147,9 @@ class Analyzer:
         known = [np.zeros(0, bool)]
         for start in range(0, len(words), CHUNK):
             chunk = words[start : start + CHUNK]
-            work = self._lay_out(chunk, shapes=False)
-            cascade.propose(self.lexicon, work, len(chunk), 0, np.empty(CHUNK, np.int32))
+            work = self._lay_out(chunk)
+            work.words[: len(chunk), SHAPE] = NO_SHAPE
+            cascade.propose(self.lexicon, work, len(chunk), 0)
             known.append(work.words[: len(chunk), READINGS] > 0)
         return np.concatenate(known)
 
@@ -183,30 +193,27 @@ class Analyzer:
         for start in range(0, len(words), CHUNK):
             chunk = words[start : start + CHUNK]
             work, results = self.propose(chunk), self._local.room[1]
-            counts = rank(self.lexicon, work, len(chunk), self._weights, *self._limits, results)
+            counts = rank(self.lexicon, work, len(chunk), self._ranker, results)
             yield trimmed(results, len(chunk), *counts)
 
     def propose(self, chunk: Sequence[str]) -> Workspace:
         """This thread's workspace, with the unranked readings of up to CHUNK words."""
-        work, wanting = self._lay_out(chunk), np.empty(len(chunk), np.int32)
+        work = self._lay_out(chunk)
         if self.user_lexicon:
             cascade.add_user_entries(self.user_lexicon, work, len(chunk))
-        wanted = cascade.propose(self.lexicon, work, len(chunk), self._steps, wanting)
+        wanted = cascade.propose(self.lexicon, work, len(chunk), self._steps)
         if wanted and self._guesses:
-            self._guesser.add_guesses(work, wanting[:wanted], self._least_chance)
+            self._guesser.add_guesses(work, work.listed[:wanted], self._least_chance)
         return work
 
-    def _lay_out(self, chunk: Sequence[str], shapes: bool = True) -> Workspace:
-        is_ordinary = self._shape_of.is_ordinary
-        unusual = [index for index, word in enumerate(chunk) if not is_ordinary(word)]
-        if unusual:
-            chunk = list(chunk)
-            for index in unusual:
-                chunk[index] = normalize(chunk[index])
+    def _lay_out(self, chunk: Sequence[str]) -> Workspace:
         work = self._room(sum(map(len, chunk)))[0]
-        cascade.lay_out(self.lexicon.letters, work, chunk)
-        for index in unusual if shapes else ():
-            shape, stem = self._shape_of(chunk[index])
+        unusual = cascade.lay_out(self.lexicon, work, chunk)
+        normal = {index: normalize(chunk[index]) for index in unusual}
+        if any(word != chunk[index] for index, word in normal.items()):
+            return self._lay_out([normal.get(index, word) for index, word in enumerate(chunk)])
+        for index, word in normal.items():
+            shape, stem = self._shape_of(word)
             if shape in self._shape_patterns:
                 work.words[index, SHAPE : SHAPE_END + 1] = shape, self._shape_patterns[shape], stem
         return work
@@ -223,3 +230,16 @@ def _listed(items: Iterable[Any]) -> list[Any]:
     if isinstance(items, str):
         raise TypeError(f"expected a list, not the string {items[:40]!r}: put it in brackets")
     return list(items)
+
+
+@contextmanager
+def _collector_paused(worthwhile: bool) -> Iterator[None]:
+    """Analyses hold no cycles, yet the collector would scan them over and over as they pile up."""
+    paused = worthwhile and gc.isenabled()
+    if paused:
+        gc.disable()
+    try:
+        yield
+    finally:
+        if paused:
+            gc.enable()

@@ -31,7 +31,6 @@ from morph.workspace import (
 
 GUESS = int(Origin.GUESS)
 TREE_DEPTH = 10  # letters
-LEMMA_DEPTH = 12
 WORD_START = 1  # ends a key, so that a whole word has a node of its own
 ALL_WORDS = 2  # the first letter of a key: this, or its `group_of`
 
@@ -41,7 +40,6 @@ PREFIX, STRIP, APPEND, CASE_RULE, WORD_CLASS, FIRST_TAG = range(6)
 LOWERS, KEEPS_CASE, UNCHANGED, BORROWS = range(4)
 # A candidate's lemma is spelling[LEMMA_START:LEMMA_END] and then the string LEMMA_ADD.
 LEMMA_START, LEMMA_END, LEMMA_ADD = range(3)
-ENDS_LEMMA, LEMMA_COUNT = 3, 4  # the trie of lemmas, after its own columns
 
 # What each of the two walks down the suffix tree says of a candidate.
 ESTIMATE, LOG_ESTIMATE, DEPTH_LOST, LOG_COUNT = range(4)
@@ -56,7 +54,7 @@ class Guide(NamedTuple):
     classes: Table
     class_tags: Table
     strings: Table
-    lemmas: Table  # a trie of the lexicon's lemmas: a word class, then the letters reversed
+    lemma_endings: Table  # a hash table of how the lemmas of each word class end
     stem_ends: Table  # for each lexeme, a byte for each of its stem's last four letters
     kin_lemmas: Table  # with analogies, each lexeme's lemma as a string; empty without lemmas
 
@@ -74,6 +72,13 @@ class Inputs(NamedTuple):
 def guessable_length(work: Workspace, word: int) -> int:
     length = work.words[word, END] - work.words[word, START]
     return length if length <= MAX_LENGTH else 0
+
+
+def count_candidates(inputs: Inputs, row: int) -> int:
+    count = 0
+    while count < inputs.classes.shape[1] and inputs.classes[row, count]:
+        count += 1
+    return count
 
 
 def key_letter(letter: int) -> int:
@@ -113,10 +118,7 @@ def _walk_tree(
         depth += 1
         letter = key_letter(work.spelling[length - depth]) if depth <= length else WORD_START
         node = child(guide.nodes, node, letter) if depth <= length + 1 else 0
-    count = 0
-    while count < room and classes[row, count]:
-        count += 1
-    weight = 1.0
+    count, weight = count_candidates(inputs, row), 1.0
     for level in range(depth - 1, -1, -1):
         node = path[level, 0]
         first, last = guide.nodes[node, FIRST_ITEM], guide.nodes[node + 1, FIRST_ITEM]

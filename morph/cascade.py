@@ -7,7 +7,7 @@ import numpy as np
 from morph.analysis import Origin
 from morph.compounds import add_compounds
 from morph.errors import MorphError
-from morph.letters import HAS_ACCENT, LAST_LETTER, is_dash, lower
+from morph.letters import ACCENTED_LETTER, FOREIGN, KIND, LAST_LETTER, is_dash, lower
 from morph.lexicon import (
     BOUND,
     FIRST_SUPPLEMENT,
@@ -19,8 +19,9 @@ from morph.lexicon import (
     PREFIX_SLOTS,
     TAG,
     Lexicon,
+    with_tail,
 )
-from morph.lookup import add_matches, find_ends, first_supplement
+from morph.lookup import add_matches, fetch_stems, find_ends, first_supplement
 from morph.native import kernel
 from morph.shapes import ACRONYM, NO_SHAPE, ROMAN
 from morph.trie import Table
@@ -67,6 +68,7 @@ CASE, DIACRITICS, COMPOUNDS, NAMES, RARE_NAMES = STEPS.values()
 LEXICON, SHAPED, RESTORED = int(Origin.LEXICON), int(Origin.SHAPE), int(Origin.RESTORED)
 USER = int(Origin.USER)
 FULL_STOP = ord(".")
+WORDS_FETCHED = 32
 RARE = 4 * NATS  # about 50 uses in a billion words
 SAFE_RESTORATION = 5  # letters; a shorter word may fit by chance
 
@@ -75,30 +77,36 @@ def step_bits(names: Sequence[str]) -> int:
     return sum(STEPS[name] for name in names)
 
 
-def lay_out(letters: Table, work: Workspace, chunk: Sequence[str]) -> None:
+def lay_out(lexicon: Lexicon, work: Workspace, chunk: Sequence[str]) -> list[int]:
+    """Clears the workspace for these words. Returns those that may have a shape."""
     try:
         text = np.frombuffer("".join(chunk).encode("utf-32-le"), np.int32)
     except UnicodeEncodeError as error:
         raise MorphError(f"a word is not valid Unicode: {error.reason}") from error
     work.text[: len(text)] = text
-    _begin(letters, work, np.array(list(map(len, chunk)), np.int32))
+    work.lengths[: len(chunk)] = list(map(len, chunk))
+    unusual = _begin(lexicon, work, len(chunk))
+    return work.listed[:unusual].tolist() if unusual else []
 
 
 @kernel
-def _begin(letters: Table, work: Workspace, lengths: Table) -> None:
-    """Clears the workspace for the words that lie end to end in its text."""
-    work.pool[0], start = 1, 0
-    for word in range(len(lengths)):
-        end, capitals, small = start + lengths[word], 0, 0
+def _begin(lexicon: Lexicon, work: Workspace, count: int) -> int:
+    work.pool[0], start, unusual = 1, 0, 0
+    for word in range(count):
+        end, capitals, is_ordinary = start + work.lengths[word], 0, work.lengths[word] > 1
         for index in range(start, end):
-            is_capital = lower(letters, work.text[index]) != work.text[index]
+            is_capital = lower(lexicon.letters, work.text[index]) != work.text[index]
             capitals += is_capital
-            small += not is_capital
+            is_ordinary &= lexicon.letters[min(work.text[index], LAST_LETTER), KIND] != FOREIGN
+            is_ordinary &= index == start or not is_capital
+        small = end - start - capitals
         casing = LOWER if capitals == 0 else UPPER if capitals > max(1, small) else TITLE
         work.words[word, START], work.words[word, END] = start, end
         work.words[word, CASING], work.words[word, SHAPE] = casing, NO_SHAPE
         work.words[word, LEMMAS] = work.words[word, READINGS] = 0
-        start = end
+        work.listed[unusual] = word
+        start, unusual = end, unusual + (not is_ordinary)
+    return unusual
 
 
 def look_up(
@@ -139,8 +147,7 @@ def _add_shape(lexicon: Lexicon, work: Workspace, word: int) -> None:
         row = first_supplement(lexicon, pattern, key) if work.ends[end, POSITION] == 0 else -1
         stop = lexicon.patterns[pattern + 1, FIRST_SUPPLEMENT]
         while 0 <= row < stop and lexicon.supplements[row, KEY] == key:
-            tag = lexicon.supplements[row, TAG]
-            tag = tag if tail < 0 else lexicon.tailed[tail, tag]
+            tag = with_tail(lexicon, lexicon.supplements[row, TAG], tail)
             if tag >= 0:
                 # The full stop of an ordinal belongs to its lemma; a case ending does not.
                 kept = stem + (length == 1 and work.spelling[0] == FULL_STOP)
@@ -191,7 +198,7 @@ def _trim_hyphens(work: Workspace, word: int) -> bool:
 def _lacks_accents(letters: Table, work: Workspace, word: int) -> bool:
     accents = 0
     for index in range(work.words[word, START], work.words[word, END]):
-        accents += letters[min(work.text[index], LAST_LETTER), HAS_ACCENT]
+        accents += letters[min(work.text[index], LAST_LETTER), KIND] == ACCENTED_LETTER
     return accents == 0
 
 
@@ -215,7 +222,7 @@ def _analyse(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
     fits = 0 < length <= MAX_LENGTH
     if fits:
         _look_up_cases(lexicon, work, word, steps, LEXICON, FREE)
-    if shape != NO_SHAPE and (words[word, READINGS] == 0 or shape == ROMAN or shape == ACRONYM):
+    if shape != NO_SHAPE and (words[word, READINGS] == 0 or shape in (ROMAN, ACRONYM)):
         _add_shape(lexicon, work, word)
     if words[word, READINGS] == 0 and fits and steps & COMPOUNDS and _trim_hyphens(work, word):
         _look_up_cases(lexicon, work, word, steps, LEXICON, FREE | BOUND)
@@ -238,12 +245,14 @@ def _analyse(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
 
 
 @kernel
-def propose(lexicon: Lexicon, work: Workspace, count: int, steps: int, wanting: Table) -> int:
+def propose(lexicon: Lexicon, work: Workspace, count: int, steps: int) -> int:
     """Runs the cascade. Lists the words that the guesser should see, and returns their number."""
     wanted = 0
     for word in range(count):
+        if word % WORDS_FETCHED == 0:
+            fetch_stems(lexicon, work, word, min(count, word + WORDS_FETCHED))
         if not _analyse(lexicon, work, word, steps):
-            wanting[wanted] = word
+            work.listed[wanted] = word
             wanted += 1
         if steps & CASE and work.words[word, CASING] != LOWER:
             _add_names(lexicon, work, word)

@@ -104,7 +104,8 @@ def compile_lexicon(
     stems = TrieBuilder([lexeme.stem.translate(PLAIN) for lexeme in lexemes]).grow_all()
     lexemes = [lexemes[index] for index in np.argsort(stems.nodes, kind="stable").tolist()]
     rows = [_lexeme_row(lexeme, pattern_ids[id(lexeme.pattern)], text) for lexeme in lexemes]
-    tags = _tag_table(language, tails, tagset)
+    tailed, tailed_rows = _tailed_table(tails, tagset)
+    tags = columns_of(_tag_table(language, tails, tagset), tailed_rows)
     pattern_table, supplements, modifiers = _pattern_tables(
         patterns, ending_nodes, prefixes, language.modifier_tags, tagset, tags
     )
@@ -123,7 +124,7 @@ def compile_lexicon(
         modifiers=modifiers,
         prefixes=prefix_strings,
         tails=table_of(tail_rows, 5),
-        tailed=_tailed_table(tails, tagset),
+        tailed=tailed,
         tags=tags,
         letters=letter_table(alphabet),
         text=text.table(),
@@ -186,13 +187,15 @@ def _splitting_bits(tails: Sequence[Tail]) -> list[int]:
     return [1 << splitting.index(tail.words) if tail.words else 0 for tail in tails]
 
 
-def _tailed_table(tails: Sequence[Tail], tagset: Tagset) -> Table:
-    table = np.full((len(tails), len(tagset)), -1, np.int32)
-    for row, tail in zip(table, tails, strict=True):
+def _tailed_table(tails: Sequence[Tail], tagset: Tagset) -> tuple[Table, Table]:
+    """The table, whose first row is for tags that take no tail, and each tag's row."""
+    table = np.full((len(tagset), len(tails)), -1, np.int32)
+    for column, tail in zip(table.T, tails, strict=True):
         for host, result in tail.tags.items():
             if host in tagset.ids and result in tagset.ids:
-                row[tagset.ids[host]] = tagset.ids[result]
-    return table
+                column[tagset.ids[host]] = tagset.ids[result]
+    hosts = (table >= 0).any(axis=1)
+    return np.pad(table[hosts], ((1, 0), (0, 0)), constant_values=-1), np.cumsum(hosts) * hosts
 
 
 def _tag_table(language: Language, tails: Sequence[Tail], tagset: Tagset) -> Table:

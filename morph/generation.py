@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from morph.analysis import ORIGIN_NAMES, Form, Origin
 from morph.errors import MorphError
-from morph.lexicon import MAX_LENGTH, Lexicon
+from morph.lexicon import MAX_LENGTH, Lexicon, with_each_tail
 from morph.paradigms import Paradigms
 from morph.patterns import Lexeme
 from morph.tagset import Tagset
@@ -17,7 +17,7 @@ CACHED_PATTERNS = 256
 
 class Generator:
     def __init__(self, lexicon: Lexicon, user_lexicon: Lexicon | None, tagset: Tagset) -> None:
-        self._tailed, self._tagset = lexicon.tailed, tagset
+        self._lexicon, self._tagset = lexicon, tagset
         self._paradigms = Paradigms(lexicon, tagset)
         self._sources = [(self._paradigms, Origin.LEXICON)]
         if user_lexicon:
@@ -62,7 +62,7 @@ class Generator:
         ids, rows = self._tagset.ids, self._tagset.rows
         bare = sorted((ids[tag], prefix, suffix) for prefix, suffix, tag in lexeme.pattern)
         cells = [(prefix, suffix, *rows[tag]) for tag, prefix, suffix in bare]
-        results = self._tailed[:, [tag for tag, _, _ in bare]].tolist()
+        results = with_each_tail(self._lexicon, [tag for tag, _, _ in bare])
         for tail, tags in zip(self._paradigms.tails, results, strict=True):
             cells += [
                 (prefix, suffix + tail.text, *rows[tag])

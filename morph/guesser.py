@@ -2,27 +2,25 @@
 
 import importlib
 import threading
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 
 from morph.analogies import ANALOGY_EVIDENCE, Analogies, add_analogies
-from morph.analysis import Origin
 from morph.candidates import Guide, Inputs, add_guesses, find_candidates
 from morph.evidence import EVIDENCE, LETTERS, WORD_FEATURES, gather
-from morph.lexicon import MAX_LENGTH, Lexicon
+from morph.kin import EVIDENCE_WITH_KIN, FEATURES_WITH_KIN, gather_kin
+from morph.lexicon import Lexicon
 from morph.model_folder import ModelFolder
 from morph.network import Network, load_network
-from morph.trie import Table, code_points, text_of, viewed
-from morph.workspace import AS_WRITTEN, CERTAIN, END, START, Workspace, add_lemma, add_reading
+from morph.trie import Table
+from morph.workspace import Workspace
 
-GUIDE_FILE = "guesser.arrow"
-ANALOGY_FILE = "analogies.arrow"
+GUIDE_FILE = "guesser.tables"
+ANALOGY_FILE = "analogies.tables"
 NETWORK_FILE = "guesser.onnx"
-WORDS_A_RUN = 64  # so that the network's tensors stay in the processor's cache
+WORDS_A_RUN = 128  # so that the network's tensors stay in the processor's cache
 
 # The module of each recipe's `load_guesser(folder, lexicon, backend)`.
 GUESSERS = {"default": __name__, "bilstm": "morph.bilstm", "patterns": "morph.pattern_guesser"}
@@ -46,11 +44,14 @@ class Describer:
     guide: Guide
     analogies: Analogies | None
     candidates: int
+    seeks_kin: bool
 
     def new_room(self, words: int) -> tuple[Inputs, Table]:
-        evidence = EVIDENCE + ANALOGY_EVIDENCE * bool(self.analogies)
+        features = FEATURES_WITH_KIN if self.seeks_kin else WORD_FEATURES
+        evidence = EVIDENCE_WITH_KIN if self.seeks_kin else EVIDENCE
+        evidence += ANALOGY_EVIDENCE if self.analogies else 0
         inputs = Inputs(
-            np.empty((words, WORD_FEATURES), np.int32),
+            np.empty((words, features), np.int32),
             np.empty((words, LETTERS), np.int32),
             np.empty((words, self.candidates), np.int32),
             np.empty((words, self.candidates, evidence), np.float32),
@@ -66,6 +67,8 @@ class Describer:
         if self.analogies:
             add_analogies(lexicon, guide, self.analogies, work, words, inputs)
         gather(lexicon, guide, work, words, inputs)
+        if self.seeks_kin:
+            gather_kin(lexicon, guide, work, words, inputs)
         return Inputs(*(table[: len(words)] for table in inputs))
 
 
@@ -95,29 +98,5 @@ def load_guesser(folder: ModelFolder, lexicon: Lexicon, backend: str) -> Guesser
         return Scorer(len(guide.classes), **settings["sizes"])
 
     network = load_network(folder.read(NETWORK_FILE), backend, build_module)
-    return CandidateGuesser(Describer(lexicon, guide, analogies, settings["candidates"]), network)
-
-
-class WordGuesser(ABC):
-    """A base for guessers that work on strings, as those of the two papers do."""
-
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._letters = viewed(lexicon.letters)
-
-    @abstractmethod
-    def guess(self, words: list[str]) -> Sequence[Sequence[tuple[str, int, float]]]:
-        """For each word, its candidates as (lemma, tag id, probability)."""
-
-    def add_guesses(self, work: Workspace, wanting: Table, least: int) -> None:
-        spans = work.words[wanting][:, [START, END]].tolist()
-        guesses = self.guess([text_of(work.text[start:end]) for start, end in spans])
-        view = viewed(work)
-        for word, candidates in zip(wanting.tolist(), guesses, strict=True):
-            chances = [round(candidate[2] * CERTAIN) for candidate in candidates]
-            enough = min(max(least, 1), max(chances, default=0))
-            for (lemma, tag, _), chance in zip(candidates, chances, strict=True):
-                if chance >= enough and len(lemma) <= 2 * MAX_LENGTH:
-                    end = work.pool[0] + len(lemma)
-                    work.pool[work.pool[0] : end] = code_points(lemma)
-                    row = add_lemma(view, self._letters, word, int(end), Origin.GUESS, AS_WRITTEN)
-                    add_reading(view.words, view.readings, word, row, tag, chance)
+    describer = Describer(lexicon, guide, analogies, settings["candidates"], settings["seeks_kin"])
+    return CandidateGuesser(describer, network)

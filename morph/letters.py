@@ -9,7 +9,8 @@ import numpy as np
 from morph.trie import Table
 
 # Case is stored as a distance. ACCENTED chains a letter to its variants: z, ż, ź, 0.
-TO_LOWER, TO_UPPER, ACCENTED, HAS_ACCENT = range(4)
+TO_LOWER, TO_UPPER, ACCENTED, KIND = range(4)
+FOREIGN, PLAIN_LETTER, ACCENTED_LETTER = range(3)  # kinds: the last two are of the alphabet
 LAST_LETTER = 0xFFFF  # later code points have no case for us
 HYPHEN, APOSTROPHE, ZERO, NINE = map(ord, "-'09")
 STROKED = {
@@ -73,9 +74,9 @@ def alphabet_of(text: str) -> str:
 
 def letter_table(alphabet: str) -> Table:
     table = _cases().copy()
-    for letter in alphabet + alphabet.upper():
+    for letter in (each for each in alphabet + alphabet.upper() if ord(each) < LAST_LETTER):
         base, code = ord(without_accent(letter)), ord(letter)
-        if base != code and not table[code, HAS_ACCENT]:
-            table[code, HAS_ACCENT] = 1
+        if base != code and table[code, KIND] == FOREIGN:
             table[code, ACCENTED], table[base, ACCENTED] = table[base, ACCENTED], code
+        table[code, KIND] = PLAIN_LETTER if base == code else ACCENTED_LETTER
     return table

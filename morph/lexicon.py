@@ -16,7 +16,7 @@ PATTERN, CUT, ADD, FREQUENCY, PARTS = range(5)  # lexemes: the lemma is stem[:-C
 FIRST_SUPPLEMENT, FIRST_MODIFIER, CATEGORIES, SIGNATURE = range(4)  # patterns
 KEY, TAG = range(2)  # supplements
 ENDING, COST = range(2)  # modifiers
-CATEGORY, FLAGS, NAME_TAG, SPLITTING_TAILS, TAG_HASH = range(5)  # tags
+CATEGORY, FLAGS, NAME_TAG, SPLITTING_TAILS, TAG_HASH, TAILED_ROW = range(6)  # tags
 TAIL_TEXT, NEEDS, AMONG, NEGATED, BIT = range(5)  # tails; BIT is its bit in SPLITTING_TAILS
 
 # Tag flags.
@@ -32,7 +32,7 @@ class Lexicon(NamedTuple):
     modifiers: Table  # the supplements that may be a compound's non-final part
     prefixes: Table  # strings; the first is empty
     tails: Table
-    tailed: Table  # for a tail and a tag, the resulting tag or -1
+    tailed: Table  # for a tag's TAILED_ROW and a tail, the resulting tag or -1
     tags: Table
     letters: Table
     text: Table
@@ -44,6 +44,15 @@ def string_at(text: Table, string: int) -> str:
 
 def prefixes_in(lexicon: Lexicon) -> list[str]:
     return [string_at(lexicon.text, string) for string in lexicon.prefixes]
+
+
+def with_tail(lexicon: Lexicon, tag: int, tail: int) -> int:
+    """The tag that a form gets from a tail, or -1 if it takes none such. Tail -1 is no tail."""
+    return tag if tail < 0 else lexicon.tailed[lexicon.tags[tag, TAILED_ROW], tail]
+
+
+def with_each_tail(lexicon: Lexicon, tags: list[int]) -> list[list[int]]:
+    return lexicon.tailed[lexicon.tags[tags, TAILED_ROW]].T.tolist()
 
 
 def stands_at(text: Table, string: int, spelling: Table, start: int, end: int) -> bool:

@@ -17,11 +17,14 @@ from morph.lexicon import (
     Lexicon,
     stands_at,
     takes_tail,
+    with_tail,
 )
-from morph.trie import FIRST_ITEM, Table, child, lower_bound
+from morph.native import prefetch
+from morph.trie import FIRST_CHILD, FIRST_ITEM, Table, child, lower_bound
 from morph.workspace import (
     CERTAIN,
     COMMONNESS,
+    END,
     HOST_END,
     LEMMAS,
     LETTER,
@@ -35,6 +38,7 @@ from morph.workspace import (
     PENALTY,
     POSITION,
     PREVIOUS,
+    START,
     STEM_END,
     TAIL,
     TEXT,
@@ -71,6 +75,31 @@ def walk(
                 letter = letters[min(letter, LAST_LETTER), ACCENTED] if loose else 0
         reached += 1
     return size
+
+
+def fetch_stems(lexicon: Lexicon, work: Workspace, first: int, last: int) -> None:
+    """Brings the words' stems into the processor's cache, where look-ups spend most of their time.
+
+    The words go down the trie side by side, so that they wait for memory together.
+    """
+    stems, lexemes, walkers = lexicon.stems, lexicon.lexemes, work.trail
+    for word in range(first, last):
+        walker = word - first
+        walkers[walker, POSITION], walkers[walker, NODE] = work.words[word, START], 0
+        walkers[walker, HOST_END] = work.words[word, END]
+    count = last - first
+    while count:
+        walking = 0
+        for walker in range(count):
+            position, end = walkers[walker, POSITION], walkers[walker, HOST_END]
+            node = child(stems, walkers[walker, NODE], work.text[position]) if position < end else 0
+            if node:
+                prefetch(stems.ctypes.data + stems[node, FIRST_CHILD] * stems.strides[0])
+                prefetch(lexemes.ctypes.data + stems[node, FIRST_ITEM] * lexemes.strides[0])
+                walkers[walking, POSITION], walkers[walking, NODE] = position + 1, node
+                walkers[walking, HOST_END] = end
+                walking += 1
+        count = walking
 
 
 def find_ends(lexicon: Lexicon, work: Workspace, length: int, loose: bool) -> int:
@@ -143,7 +172,7 @@ def add_matches(
                     stop = lexicon.patterns[pattern + 1, FIRST_SUPPLEMENT]
                     while 0 <= row < stop and lexicon.supplements[row, KEY] == key:
                         host = lexicon.supplements[row, TAG]
-                        tag = host if tail < 0 else lexicon.tailed[tail, host]
+                        tag = with_tail(lexicon, host, tail)
                         if tag >= 0 and lexicon.tags[host, FLAGS] & flags:
                             if lemma < 0:
                                 lemma = _add_lexeme(

@@ -1,4 +1,4 @@
-"""A model is a folder: a manifest, a card, tables in Arrow files and networks in ONNX."""
+"""A model is a folder: a manifest, a card, compressed tables, and networks in ONNX."""
 
 import hashlib
 import json
@@ -6,17 +6,15 @@ import zlib
 from collections.abc import Mapping
 from pathlib import Path
 
-import numpy as np
-import pyarrow as pa
-
 from morph.errors import MorphError
 from morph.schemas.manifest import MANIFEST_FILE, MODEL_FORMAT, Manifest
+from morph.table_file import pack_tables, unpack_tables
 from morph.trie import Table
 
 BUNDLED = Path(__file__).parent / "models"
 CARD_FILE = "CARD.md"
-LEXICON_FILE = "lexicon.arrow"
-RANKER_FILE = "ranker.arrow"
+LEXICON_FILE = "lexicon.tables"
+RANKER_FILE = "ranker.tables"
 
 
 def resolve(model: str | Path) -> Path:
@@ -70,25 +68,10 @@ class ModelFolder:
         (self.path / MANIFEST_FILE).write_text(self.manifest.to_json(), encoding="utf-8")
 
     def read_arrays(self, name: str) -> dict[str, Table]:
-        options = pa.ipc.IpcReadOptions(use_threads=False)
-        batch = pa.ipc.open_file(self.read(name), options=options).get_batch(0)
-        arrays = {}
-        for field, column in zip(batch.schema, batch.columns, strict=True):
-            layout = json.loads(field.metadata[b"layout"])
-            arrays[field.name] = _unpack(column.buffers()[-1], **layout)
-        return arrays
+        return unpack_tables(self.read(name))
 
     def write_arrays(self, name: str, arrays: Mapping[str, Table]) -> None:
-        fields, columns = [], []
-        for key, array in arrays.items():
-            packed, layout = _pack(array)
-            fields.append(pa.field(key, pa.large_binary(), metadata={"layout": json.dumps(layout)}))
-            columns.append(pa.array([packed], pa.large_binary()))
-        sink, schema = pa.BufferOutputStream(), pa.schema(fields)
-        options = pa.ipc.IpcWriteOptions(compression=pa.Codec("zstd", 9))
-        with pa.ipc.new_file(sink, schema, options=options) as writer:
-            writer.write_batch(pa.record_batch(columns, schema=schema))
-        self.write(name, sink.getvalue().to_pybytes())
+        self.write(name, pack_tables(arrays))
 
     def files(self) -> list[Path]:
         return sorted(path for path in self.path.iterdir() if path.is_file())
@@ -103,37 +86,3 @@ class ModelFolder:
 
 def _damaged(path: Path, cause: str) -> MorphError:
     return MorphError(f"{path} is damaged ({cause}): reinstall the model or train it again")
-
-
-def _pack(array: Table) -> tuple[bytes, dict[str, object]]:
-    """Integer tables go column by column in the narrowest type; rising columns as their steps."""
-    packed, columns = [], []
-    is_table = array.ndim == 1 or (array.ndim == 2 and array.shape[1] <= 8 and len(array) > 64)
-    if array.dtype == np.int32 and array.size and is_table:
-        for column in array.reshape(len(array), -1).T:
-            steps = np.diff(column.astype(np.int64), prepend=0)
-            rising = bool(steps.min() >= 0)
-            values = steps if rising else column
-            fitting = (
-                t for t in ("<u1", "<i2", "<u2", "<i4") if (values.astype(t) == values).all()
-            )
-            narrow = next(fitting)
-            packed.append(values.astype(narrow).tobytes())
-            columns.append((narrow, rising))
-    layout = {"shape": array.shape, "dtype": array.dtype.str, "columns": columns}
-    return b"".join(packed) if columns else array.tobytes(), layout
-
-
-def _unpack(
-    data: pa.Buffer, shape: list[int], dtype: str, columns: list[tuple[str, bool]]
-) -> Table:
-    array = np.empty(shape, dtype)
-    if not columns:
-        array.reshape(-1)[:] = np.frombuffer(data, dtype, array.size)
-    start = 0
-    for index, (narrow, rising) in enumerate(columns):
-        values = np.frombuffer(data, narrow, len(array), start)
-        target = array.reshape(len(array), -1)[:, index]
-        target[:] = np.cumsum(values, dtype=dtype) if rising else values
-        start += values.nbytes
-    return array

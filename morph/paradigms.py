@@ -129,7 +129,7 @@ class Paradigms:
             Supplement(
                 self._prefixes[key % PREFIX_SLOTS],
                 self._suffix(key // PREFIX_SLOTS),
-                self._tagset.native[tag].as_py(),
+                self._tagset.columns[0][tag],
             )
             for key, tag in rows.tolist()
         )
@@ -148,7 +148,7 @@ def _climb(trie: Table, parents: Table, node: int) -> str:
 
 
 def inflected_like(lemma: str, models: list[Lexeme]) -> list[Lexeme]:
-    """Lexemes that change the lemma's end as the models change theirs; none if it ends otherwise."""
+    """Lexemes that change the lemma's end as the models do theirs; none if it ends otherwise."""
     found = []
     for model, stem, pattern, *_ in models:
         kept = shared_length(model, stem)

@@ -68,6 +68,15 @@ USER, COMPOUND, GUESS, UNKNOWN = map(
 RESTORED = int(Origin.RESTORED)
 
 
+class Ranker(NamedTuple):
+    """A word's best reading always stays; the others must pass these limits."""
+
+    weights: Table  # empty where no treebank taught any
+    least_score: int
+    least_share: int  # of a doubtful lemma
+    most: int
+
+
 class Results(NamedTuple):
     words: Table  # where its readings end; the tail of its first reading
     readings: Table  # lemma, tag, score, origin
@@ -157,7 +166,7 @@ def _is_doubtful(work: Workspace, word: int, lemma: int) -> bool:
     origin, spelling = work.lemmas[lemma, ORIGIN], work.lemmas[lemma, SPELLING]
     if origin == RESTORED:
         return work.words[word, CASING] != LOWER
-    return origin == COMPOUND or origin == GUESS or spelling == AS_NAME
+    return origin in (COMPOUND, GUESS) or spelling == AS_NAME
 
 
 def _merge_twins(work: Workspace, word: int, shares: bool) -> None:
@@ -213,16 +222,11 @@ def rank(
     lexicon: Lexicon,
     work: Workspace,
     count: int,
-    weights: Table,
-    least_score: int,
-    least_share: int,
-    most: int,
+    ranker: Ranker,
     results: Results,
 ) -> tuple[int, int]:
-    """Writes each word's kept readings, best first. Returns the numbers of readings and lemmas.
-
-    The best always stays. Others need `least_score`, and a doubtful lemma needs `least_share`.
-    """
+    """Writes each word's kept readings, best first. Returns the numbers of readings and lemmas."""
+    weights, least_score, least_share, most = ranker
     lemmas, readings, pool = work.lemmas, work.readings, work.pool
     written = lemma_count = lemma_end = parts_end = 0
     for word in range(count):

@@ -1,19 +1,19 @@
 """Turns what the ranking kernel wrote into columns or objects."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-import pyarrow as pa
 
 from morph.analysis import ORIGIN_NAMES, Analysis, AnalysisBatch
 from morph.lexicon import PART_END
 from morph.ranking import Results
-from morph.tagset import string_array
+from morph.tagset import Strings, Tagset
 from morph.trie import Table, offsets_of, text_of
 from morph.workspace import CERTAIN
 
 _SEPARATOR = chr(PART_END)
+_SCORES = (np.arange(CERTAIN + 1) / CERTAIN).tolist()
 
 
 def trimmed(results: Results, words: int, readings: int, lemmas: int) -> Results:
@@ -28,29 +28,37 @@ def trimmed(results: Results, words: int, readings: int, lemmas: int) -> Results
     )
 
 
-def to_analyses(
-    results: Results, tag_row: Callable[[int], tuple[str, str, str]]
-) -> list[tuple[Analysis, ...]]:
+def to_analyses(results: Results, tagset: Tagset) -> list[tuple[Analysis, ...]]:
     lemma_text, parts_text = text_of(results.lemma_text), text_of(results.parts_text)
-    lemmas = []
+    lemmas, parts = [], []
     start = parts_start = 0
     for end, parts_end in results.lemmas.tolist():
-        has_parts = parts_end > parts_start
-        parts = parts_text[parts_start : parts_end - 1].split(_SEPARATOR) if has_parts else ()
-        lemmas.append((lemma_text[start:end], tuple(parts)))
+        lemmas.append(lemma_text[start:end])
+        listed = parts_end > parts_start and parts_text[parts_start : parts_end - 1]
+        parts.append(tuple(listed.split(_SEPARATOR)) if listed else ())
         start, parts_start = end, parts_end
-    analyses = []
-    new = tuple.__new__  # three times as fast as the named tuple's own constructor
-    for lemma_id, tag_id, score, origin in zip(*results.readings.T.tolist(), strict=True):
-        (lemma, parts), (tag, upos, feats) = lemmas[lemma_id], tag_row(tag_id)
-        fields = (lemma, upos, feats, tag, score / CERTAIN, ORIGIN_NAMES[origin], parts)
-        analyses.append(new(Analysis, fields))
-    everything, ends = tuple(analyses), [0, *results.words[:, 0].tolist()]
-    return [everything[start:end] for start, end in itertools.pairwise(ends)]
+    lemma_ids, tag_ids, scores, origins = results.readings.T.tolist()
+    tag, upos, feats = (column.__getitem__ for column in tagset.columns)
+    rows = zip(
+        map(lemmas.__getitem__, lemma_ids),
+        map(upos, tag_ids),
+        map(feats, tag_ids),
+        map(tag, tag_ids),
+        map(_SCORES.__getitem__, scores),
+        map(ORIGIN_NAMES.__getitem__, origins),
+        map(parts.__getitem__, lemma_ids),
+        strict=True,
+    )
+    # Three times as fast as the named tuple's own constructor.
+    analyses: tuple[Analysis, ...] = tuple(map(tuple.__new__, itertools.repeat(Analysis), rows))
+    ends = [0, *results.words[:, 0].tolist()]
+    return [analyses[start:end] for start, end in itertools.pairwise(ends)]
 
 
 def to_batch(chunks: Sequence[Results]) -> AnalysisBatch:
     """Joins trimmed copies of one or more chunks."""
+    import pyarrow as pa
+
     starts = np.zeros(4, np.int32)
     for chunk in chunks:
         chunk.words[:, 0] += starts[0]
@@ -67,16 +75,20 @@ def to_batch(chunks: Sequence[Results]) -> AnalysisBatch:
         tag_ids=readings[:, 1].copy(),
         scores=(readings[:, 2] / CERTAIN).astype(np.float32),
         origins=readings[:, 3].astype(np.uint8),
-        lemmas=_strings(lemma_text, lemmas[:, 0]),
+        lemmas=_strings(lemma_text, lemmas[:, 0]).to_arrow(),
         parts=pa.ListArray.from_buffers(
-            pa.list_(pa.string()), len(lemmas), [None, pa.py_buffer(part_offsets)], children=[parts]
+            pa.list_(pa.string()),
+            len(lemmas),
+            [None, pa.py_buffer(part_offsets)],
+            children=[parts.to_arrow()],
         ),
         tail_ids=words[:, 1].copy(),
     )
 
 
-def _strings(letters: Table, ends: Table) -> pa.StringArray:
+def _strings(letters: Table, ends: Table) -> Strings:
     sizes = np.ones(len(letters), np.uint8)
     for longer in (0x80, 0x800, 0x10000):
         sizes += letters >= longer
-    return string_array(offsets_of(sizes)[np.append(0, ends)], text_of(letters).encode())
+    utf8 = np.frombuffer(text_of(letters).encode(), np.uint8)
+    return Strings(offsets_of(sizes)[np.append(0, ends)], utf8)

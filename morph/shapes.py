@@ -34,9 +34,6 @@ def normalize(word: str) -> str:
 class ShapeFinder:
     def __init__(self, alphabet: str) -> None:
         self._scripts = {_script(letter) for letter in alphabet}
-        letters = re.escape(alphabet or "a")
-        # Nearly every word passes this test, and then needs no other.
-        self.is_ordinary = re.compile(f"[{letters}{letters.upper()}][{letters}]+").fullmatch
 
     def __call__(self, word: str) -> tuple[int, int]:
         """The word's shape, and the length of the stem that has it."""

@@ -1,44 +1,66 @@
 """A model's tags, each with its Universal Dependencies reading."""
 
 import functools
+import itertools
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pyarrow as pa
 
 from morph.trie import Table, offsets_of
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 UNKNOWN_TAG = "X"
 UNKNOWN_TAG_ID = 0
+COLUMNS = ("native", "upos", "feats")
 
 
 def components_of(tag: str) -> set[str]:
     return set(re.split(r"[|:+;,. <>]", tag)) - {""}
 
 
-def string_array(offsets: Table, utf8: bytes | Table) -> pa.StringArray:
-    # pa.array() would import pandas, which costs more than loading a model.
-    return pa.StringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(utf8))
+class Strings(dict[int, str]):
+    """UTF-8 strings end to end, each decoded once and only if it is asked for."""
+
+    def __init__(self, offsets: Table, utf8: Table) -> None:
+        self.offsets, self.utf8 = offsets, utf8
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Strings":
+        encoded = [text.encode() for text in texts]
+        offsets = offsets_of([len(text) for text in encoded])
+        return cls(offsets, np.frombuffer(b"".join(encoded), np.uint8))
+
+    def __missing__(self, row: int) -> str:
+        text = self.utf8[self.offsets[row] : self.offsets[row + 1]].tobytes().decode()
+        return self.setdefault(row, text)
+
+    def to_list(self) -> list[str]:
+        utf8 = self.utf8.tobytes()
+        return [
+            utf8[start:end].decode() for start, end in itertools.pairwise(self.offsets.tolist())
+        ]
+
+    def to_arrow(self) -> "pa.StringArray":
+        # Analysing a few words needs no Arrow, which takes as long to load as a model.
+        import pyarrow as pa
+
+        buffers = map(pa.py_buffer, (self.offsets, self.utf8))
+        return pa.StringArray.from_buffers(len(self.offsets) - 1, *buffers)
 
 
-def strings(texts: Iterable[str]) -> pa.StringArray:
-    encoded = [text.encode() for text in texts]
-    return string_array(offsets_of([len(text) for text in encoded]), b"".join(encoded))
-
-
-@dataclass(frozen=True, eq=False)
 class Tagset:
-    """Three columns, indexed by tag id."""
+    """The columns tag, UPOS and FEATS, indexed by tag id."""
 
-    native: pa.StringArray
-    upos: pa.StringArray
-    feats: pa.StringArray
+    def __init__(self, columns: Iterable[Strings]) -> None:
+        self.columns = tuple(columns)
 
     @classmethod
     def of(cls, rows: Sequence[tuple[str, str, str]]) -> "Tagset":
-        return cls(*(strings(row[column] for row in rows) for column in range(3)))
+        return cls(map(Strings.of, zip(*rows, strict=True)))
 
     @classmethod
     def describe(cls, tags: Iterable[str], universal: Callable[[str], tuple[str, str]]) -> "Tagset":
@@ -46,29 +68,38 @@ class Tagset:
         return cls.of([(UNKNOWN_TAG, "X", "_"), *((t, u, f or "_") for t, u, f in known)])
 
     def __len__(self) -> int:
-        return len(self.native)
+        return len(self.columns[0].offsets) - 1
 
     def row(self, tag: int) -> tuple[str, str, str]:
-        return self.native[tag].as_py(), self.upos[tag].as_py(), self.feats[tag].as_py()
+        native, upos, feats = self.columns
+        return native[tag], upos[tag], feats[tag]
 
     @functools.cached_property
     def rows(self) -> list[tuple[str, str, str]]:
-        columns = (self.native.to_pylist(), self.upos.to_pylist(), self.feats.to_pylist())
-        return list(zip(*columns, strict=True))
+        return list(zip(*(column.to_list() for column in self.columns), strict=True))
 
     @functools.cached_property
     def ids(self) -> dict[str, int]:
-        return {tag: index for index, tag in enumerate(self.native.to_pylist())}
+        return {tag: index for index, tag in enumerate(self.columns[0].to_list())}
+
+    @property
+    def native(self) -> "pa.StringArray":
+        return self.columns[0].to_arrow()
+
+    @property
+    def upos(self) -> "pa.StringArray":
+        return self.columns[1].to_arrow()
+
+    @property
+    def feats(self) -> "pa.StringArray":
+        return self.columns[2].to_arrow()
 
     def to_arrays(self) -> dict[str, Table]:
         arrays = {}
-        for name in ("native", "upos", "feats"):
-            _, offsets, utf8 = getattr(self, name).buffers()
-            arrays[f"{name}_offsets"] = np.frombuffer(offsets, np.int32)
-            arrays[f"{name}_text"] = np.frombuffer(utf8, np.uint8)
+        for name, column in zip(COLUMNS, self.columns, strict=True):
+            arrays[f"{name}_offsets"], arrays[f"{name}_text"] = column.offsets, column.utf8
         return arrays
 
     @classmethod
     def from_arrays(cls, arrays: dict[str, Table]) -> "Tagset":
-        names = ("native", "upos", "feats")
-        return cls(*(string_array(arrays[f"{n}_offsets"], arrays[f"{n}_text"]) for n in names))
+        return cls(Strings(arrays[f"{name}_offsets"], arrays[f"{name}_text"]) for name in COLUMNS)

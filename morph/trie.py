@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from morph.native import inlined
 
 Table = NDArray[Any]
 
@@ -98,17 +99,18 @@ def item_nodes_of(trie: Table) -> Table:
     return np.repeat(np.arange(len(trie) - 1, dtype=np.int32), np.diff(trie[:, FIRST_ITEM]))
 
 
+@inlined
 def lower_bound(table: Table, low: int, high: int, key: int) -> int:
     """The first row in a sorted range whose first column is at least `key`."""
-    while low < high:
-        middle = (low + high) >> 1
-        if table[middle, 0] < key:
-            low = middle + 1
-        else:
-            high = middle
-    return low
+    size = high - low
+    while size > 1:
+        half = size >> 1
+        low += half & (table[low + half - 1, 0] - key) >> 63  # a branch would often be mispredicted
+        size -= half
+    return low + (size > 0 and table[low, 0] < key)
 
 
+@inlined
 def child(trie: Table, node: int, letter: int) -> int:
     """The node under `node` for this letter, or 0."""
     end = trie[node + 1, FIRST_CHILD]

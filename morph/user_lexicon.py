@@ -8,7 +8,7 @@ import numpy as np
 from morph.compiler import compile_lexicon, distinct_patterns
 from morph.errors import MorphError
 from morph.language import Language, Tail
-from morph.lexicon import MAX_LENGTH, Lexicon
+from morph.lexicon import MAX_LENGTH, Lexicon, with_each_tail
 from morph.paradigms import Paradigms, inflected_like
 from morph.patterns import Lexeme, PatternInducer
 from morph.shapes import normalize
@@ -46,11 +46,8 @@ def add_user_lexicon(
     tails = _tails_for(used.difference(new), paradigms.tails, lexicon, tagset)
     tagset = Tagset.of([*tagset.rows, *((tag, *universal(tag)) for tag in new)])
     own = compile_lexicon(Language(lexemes, universal, tails), tagset=tagset).lexicon
-    widened = lexicon._replace(
-        tags=np.concatenate([lexicon.tags, own.tags[len(lexicon.tags) :]]),
-        tailed=np.pad(lexicon.tailed, ((0, 0), (0, len(new))), constant_values=-1),
-    )
-    return widened, own, tagset
+    tags = np.concatenate([lexicon.tags, own.tags[len(lexicon.tags) :]])
+    return lexicon._replace(tags=tags), own, tagset
 
 
 def _entries(path: Path) -> Iterator[tuple[int, list[str]]]:
@@ -105,7 +102,7 @@ def _checked(word: str) -> str:
 
 
 def _tails_for(tags: set[str], tails: list[Tail], lexicon: Lexicon, tagset: Tagset) -> list[Tail]:
-    results = lexicon.tailed[:, [tagset.ids[tag] for tag in tags]].tolist()
+    results = with_each_tail(lexicon, [tagset.ids[tag] for tag in tags])
     return [
         tail._replace(
             tags={tag: tagset.rows[r][0] for tag, r in zip(tags, row, strict=True) if r >= 0}

@@ -31,6 +31,8 @@ LOWER, TITLE, UPPER, AS_WRITTEN, AS_NAME = range(5)
 
 class Workspace(NamedTuple):
     text: Table  # the words' letters
+    lengths: Table  # of the words
+    listed: Table  # the words that a kernel has picked out
     words: Table
     lemmas: Table  # MAX_LEMMAS rows for each word
     readings: Table  # MAX_READINGS rows for each word
@@ -48,6 +50,8 @@ def new_workspace(letters: int) -> Workspace:
     work = Workspace(
         *(np.empty(size, np.int32) for size in (
             letters,
+            CHUNK,
+            CHUNK,
             (slots, 8),
             (slots * MAX_LEMMAS, 10),
             (slots * MAX_READINGS, 5),

@@ -23,14 +23,15 @@ from morph.training.ranker import add_ranker
 
 STEPS = ("case", "diacritics", "compounds", "rare names")
 GUESSER = Settings(
+    letter=6,
     bag=16,
-    hidden=192,
-    width=32,
+    hidden=96,
+    width=24,
     dropout=0.05,
     epochs=3,
     batch_size=512,
 )
-CANDIDATES = 16
+CANDIDATES = 12
 CAPITALISED = 0.1
 GUESSER_WORDS = 700_000
 FOLDS, FOLDS_USED = 5, 3
@@ -47,7 +48,9 @@ def build(path: Path, language: Language, treebank: Treebank, card: str, run: Ru
     run.say(f"lexicon: {len(language.lexemes):,} lexemes, {len(compiled.tagset):,} tags")
     words = _sample_words(language, _tag_counts(morph.load(path), treebank), run.seed)
     folds = lemma_folds(language.lexemes, words, FOLDS, FOLDS_USED)
-    material = Material(language, compiled, ClassedWords(words, compiled), CANDIDATES, CAPITALISED)
+    material = Material(
+        language, compiled, ClassedWords(words, compiled), CANDIDATES, False, CAPITALISED
+    )
     everything = np.ones(len(words), bool)
     add_guesser(folder, material, everything, folds, GUESSER, run)
     write_guide(folder, material, everything, compiled)

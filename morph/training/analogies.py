@@ -70,7 +70,7 @@ def _pairs(compiled: Compiled, guide: Guide) -> tuple[Table, Table, Table, Table
     for start in range(0, len(sample), CHUNK):
         chunk = sample[start : start + CHUNK]
         stems = [lexemes[lexeme].stem[-MAX_LENGTH:] for lexeme in chunk.tolist()]
-        cascade.lay_out(lexicon.letters, work, stems)
+        cascade.lay_out(lexicon, work, stems)
         parts.append(found[: _list_pairs(lexicon, guide, work, chunk, found)].copy())
     words, kin, pairs, starts = np.concatenate(parts).T
     ids: dict[str, int] = {}

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from morph.candidates import (
     ALL_WORDS,
     BORROWS,
     KEEPS_CASE,
-    LEMMA_DEPTH,
     LOWERS,
     TREE_DEPTH,
     UNCHANGED,
@@ -19,7 +18,8 @@ from morph.candidates import (
     group_of,
 )
 from morph.compiler import Compiled, StringPool, distinct_patterns
-from morph.letters import PLAIN
+from morph.evidence import CHECK_SHIFT, IS_WHOLE, LEMMA_DEPTH, check_of
+from morph.letters import PLAIN, mix
 from morph.lexicon import CATEGORY, prefixes_in
 from morph.patterns import SHORTEST_STEM, Lexeme, prefix_of, shared_length
 from morph.suffix_tree import build_suffix_tree
@@ -27,7 +27,7 @@ from morph.tagset import components_of
 from morph.trie import (
     LABEL,
     Table,
-    TrieBuilder,
+    code_points,
     columns_of,
     item_nodes_of,
     offsets_of,
@@ -40,6 +40,7 @@ WordSets = Mapping[str, Sequence[tuple[str, Sequence[str]]]]
 
 MAX_CLASSES = 12_000
 TREE_WIDTH = 24
+SLOTS_AN_ENDING = 6
 WORDS_FOR_PRUNING = 120_000  # with this many, an ending needs one more word to be stored
 _KEY_LETTERS = PLAIN | dict.fromkeys(range(ord("1"), ord("9") + 1), ord("0"))
 
@@ -173,29 +174,44 @@ class ClassedWords:
             classes=columns_of(table_of([*rules, rules[0]], 5), first_tags),
             class_tags=np.array([tag for label in self.classes for tag in label.tags], np.int32),
             strings=strings.table(),
-            lemmas=self._lemma_trie(compiled.lexemes),
+            lemma_endings=self._lemma_endings(compiled.lexemes),
             stem_ends=_stem_ends(compiled.lexicon.stems),
             kin_lemmas=kin_lemmas,
         )
 
-    def _lemma_trie(self, lexemes: Sequence[Lexeme]) -> Table:
+    def _lemma_endings(self, lexemes: Sequence[Lexeme]) -> Table:
+        # New words are like the simple lemmas that are in use, where the lexicon tells which are.
+        lexemes = [each for each in lexemes if each.frequency and not each.parts] or lexemes
         ids = self._tagset.ids
-        starts = {
-            id(pattern): {chr(1 + self._categories[ids[each.tag]]) for each in pattern}
+        categories = {
+            id(pattern): {chr(self._categories[ids[each.tag]]) for each in pattern}
             for pattern in distinct_patterns(lexemes)
         }
-        keys = list({
-            start + lexeme.lemma.lower()[: -LEMMA_DEPTH - 1 : -1].translate(_KEY_LETTERS)
+        keys = {
+            category + lexeme.lemma.lower()[: -LEMMA_DEPTH - 1 : -1].translate(_KEY_LETTERS)
             for lexeme in lexemes
-            for start in starts[id(lexeme.pattern)]
-        })  # fmt: skip
-        trie = TrieBuilder(keys).grow_all()
-        table = trie.table(trie.nodes[:0])
-        ends = np.bincount(trie.nodes, minlength=len(table))
-        below, passing, parents = ends.copy(), trie.nodes, parents_of(table)
-        while len(passing := parents[passing[passing > 0]]):
-            below += np.bincount(passing, minlength=len(table))
-        return columns_of(table, ends, np.log2(np.maximum(below, 1)).round())
+            for category in categories[id(lexeme.pattern)]
+        }
+        return _ending_table(list(keys))
+
+
+def _ending_table(keys: Sequence[str]) -> Table:
+    """Keys are a word class and then a lemma's last letters, reversed."""
+    padded = "".join(key.ljust(LEMMA_DEPTH + 2, "\0") for key in keys)
+    letters: Any = code_points(padded).reshape(len(keys), LEMMA_DEPTH + 2).astype(np.int64)
+    hashes: Any = mix(letters[:, 0], 0)
+    levels = []
+    for depth in range(1, LEMMA_DEPTH + 1):
+        hashes = mix(hashes, letters[:, depth])
+        distinct, counts = np.unique(hashes[letters[:, depth] > 0], return_counts=True)
+        whole = np.isin(distinct, hashes[letters[:, depth + 1] == 0])
+        common = np.minimum(np.log2(counts).round().astype(np.int64), IS_WHOLE - 1)
+        levels.append((distinct, check_of(distinct) << CHECK_SHIFT | whole * IS_WHOLE | common))
+    # A fixed share of endings is lost to collisions, so that every fold's table errs alike.
+    table = np.zeros(1 + SLOTS_AN_ENDING * sum(len(cells) for _, cells in levels), np.uint16)
+    for distinct, cells in reversed(levels):
+        table[distinct * len(table) >> 31] = cells
+    return table
 
 
 def _stem_ends(stems: Table) -> Table:

@@ -1,4 +1,4 @@
-"""The default recipe: a lexicon of the data, a guesser and, from a treebank, ranking and context."""
+"""The default recipe: a lexicon, a guesser and, from a treebank, ranking and context."""
 
 import dataclasses
 import math
@@ -72,10 +72,10 @@ def train(data: Dataset, dev: Dataset | None, path: Path, run: Run) -> ModelFold
     share = min(1, MOST_EXAMPLES / len(words))
     classed = ClassedWords(words, compiled, by_analogy=not is_dictionary)
     if is_dictionary:
-        material, settings = Material(language, compiled, classed, 24, 0.03), DICTIONARY
+        material, settings = Material(language, compiled, classed, 24, True, 0.03), DICTIONARY
         folds = lemma_folds(known, words, LEMMA_FOLDS, math.ceil(LEMMA_FOLDS * share))
     else:
-        material, settings = Material(language, compiled, classed, 48, 0), WORD_LIST
+        material, settings = Material(language, compiled, classed, 48), WORD_LIST
         folds = form_folds(known, FORM_FOLDS, math.ceil(FORM_FOLDS * share))
     partial = compile_lexicon(dataclasses.replace(language, lexemes=known), compiled)
     folder = start_model(path, "default", partial, STEPS)

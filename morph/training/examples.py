@@ -43,14 +43,15 @@ class Material:
     compiled: Compiled
     classed: ClassedWords
     candidates: int
-    capitalise: float  # the share of words to show as if they began a sentence
+    seeks_kin: bool = True
+    capitalise: float = 0  # the share of words to show as if they began a sentence
 
     def describer(self, used: Table, compiled: Compiled) -> Describer:
         """One that knows only the `used` words, and the lexemes compiled."""
         guide, analogies = self.classed.guide(used, compiled), None
         if self.classed.by_analogy:
             analogies = learn_analogies(compiled, guide, self.classed.tag_classes())
-        return Describer(compiled.lexicon, guide, analogies, self.candidates)
+        return Describer(compiled.lexicon, guide, analogies, self.candidates, self.seeks_kin)
 
     def examples(
         self, usable: Table, folds: Iterable[Fold], steps: Sequence[str], run: Run
@@ -79,9 +80,8 @@ class Material:
             forms = [classed.forms[word][-MAX_LENGTH:] for word in chunk.tolist()]
             for index in np.flatnonzero(random.random(len(forms)) < self.capitalise).tolist():
                 forms[index] = forms[index][:1].upper() + forms[index][1:]
-            cascade.lay_out(lexicon.letters, work, forms)
-            wanting = np.empty(CHUNK, np.int32)
-            wanting = wanting[: cascade.propose(lexicon, work, len(forms), steps, wanting)]
+            cascade.lay_out(lexicon, work, forms)
+            wanting = work.listed[: cascade.propose(lexicon, work, len(forms), steps)]
             inputs = describer.describe(work, wanting, *room)
             pairs = chunk[wanting, None] * span + inputs.classes
             targets = right[np.searchsorted(right, pairs)] == pairs

@@ -14,6 +14,7 @@ from morph.network import Network, onnx_network
 from morph.trie import Table
 
 HALF = ".half"  # ends the name of a weight that is stored in 16 bits
+LARGE_TABLE = 100_000
 TOLERANCE = 1e-3
 
 
@@ -59,8 +60,15 @@ def _with_half_weights(model: onnx.ModelProto) -> onnx.ModelProto:
         if weight.data_type == onnx.TensorProto.FLOAT:
             name, values = weight.name, numpy_helper.to_array(weight).astype(np.float16)
             weight.CopyFrom(numpy_helper.from_array(values, name + HALF))
+            users = [index for index, node in enumerate(graph.node) if name in node.input]
+            place = 0
+            if values.size > LARGE_TABLE and [graph.node[i].op_type for i in users] == ["Gather"]:
+                # Only the rows that are looked up are widened, so the table stays small in memory.
+                lookup, place = graph.node[users[0]], users[0] + 1
+                name, lookup.input[0] = lookup.output[0], name + HALF
+                lookup.output[0] = name + HALF
             cast = onnx.helper.make_node("Cast", [name + HALF], [name], to=onnx.TensorProto.FLOAT)
-            graph.node.insert(0, cast)
+            graph.node.insert(place, cast)
     for node in graph.node:
         node.ClearField("doc_string")  # it would name the folders of this machine
     return model

@@ -21,6 +21,7 @@ from morph.trie import Table, offsets_of, spans
 
 @dataclasses.dataclass(frozen=True)
 class Settings:
+    letter: int = 12
     bag: int = 32
     hidden: int = 256
     width: int = 48
@@ -46,12 +47,16 @@ def add_guesser(
     examples = material.examples(usable, folds, folder.manifest.steps, run)
     if examples is None:
         return
-    sizes = {name: getattr(settings, name) for name in ("bag", "hidden", "width")}
+    sizes = {name: getattr(settings, name) for name in ("letter", "bag", "hidden", "width")}
     sizes["evidence"] = examples.evidence.shape[2]
     scorer = _train(examples, classed.components(), sizes, settings, run)
     sample = examples.inputs(np.arange(64) % len(examples.targets))
     folder.write(NETWORK_FILE, export_onnx(scorer, sample))
-    folder.manifest.guesser = {"candidates": material.candidates, "sizes": sizes}
+    folder.manifest.guesser = {
+        "candidates": material.candidates,
+        "seeks_kin": material.seeks_kin,
+        "sizes": sizes,
+    }
     folder.save_manifest()
 
 

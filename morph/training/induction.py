@@ -54,7 +54,7 @@ def shapes_of(words: Iterable[tuple[str, Iterable[str]]], alphabet: str) -> dict
     sizes: Counter[tuple[int, str]] = Counter()
     counts: Counter[tuple[int, str, str]] = Counter()
     for form, tags in words:
-        shape, stem = (NO_SHAPE, 0) if shape_of.is_ordinary(form) else shape_of(form)
+        shape, stem = (NO_SHAPE, 0) if form.isalpha() and form[1:].islower() else shape_of(form)
         sizes[shape, form[stem:]] += 1
         counts.update((shape, form[stem:], tag) for tag in set(tags) if shape != NO_SHAPE)
     shapes = {}

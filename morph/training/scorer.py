@@ -6,17 +6,17 @@ from torch.nn import functional
 
 from morph.evidence import FEATURE_ROWS, LETTER_ROWS, LETTERS
 
-LETTER_SIZE = 12
-
 
 class Scorer(nn.Module):
-    def __init__(self, classes: int, evidence: int, bag: int, hidden: int, width: int) -> None:
+    def __init__(
+        self, classes: int, evidence: int, letter: int, bag: int, hidden: int, width: int
+    ) -> None:
         super().__init__()
         self.width = width
         self.features = nn.Parameter(torch.zeros(FEATURE_ROWS, bag))
         self.classes = nn.Parameter(torch.zeros(classes, width))
-        self.letters = nn.Embedding(LETTER_ROWS, LETTER_SIZE)
-        self.encode = nn.Linear(bag + LETTERS * LETTER_SIZE, hidden)
+        self.letters = nn.Embedding(LETTER_ROWS, letter)
+        self.encode = nn.Linear(bag + LETTERS * letter, hidden)
         self.ask = nn.Linear(hidden, width)
         self.frame = nn.Linear(hidden, width)
         self.weigh = nn.Linear(evidence, width, bias=False)
