@@ -4,20 +4,20 @@ python benchmarks/interfaces.py --data DIR [--model fi] [--copies 50] [--only ex
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from markdown_table import print_table
+from processes import MORPH, Command, Run, annotate, measure
 
 TREEBANKS = {"fi": "fi/tdt-dev.conllu", "pl": "pl/pdb-dev.conllu"}
 LAYOUTS = ("nested", "compact")
+OPEN_CLASSES = ("NOUN", "ADJ", "VERB")
 SMALL_SENTENCES = 10
+MOST_LEMMAS = 1000  # a Finnish one has thousands of forms
 ONE_EPOCH = """
 import sys, morph
 from torch.utils.data import DataLoader
@@ -27,8 +27,6 @@ dataset = SentenceDataset(sys.argv[1], TagVocabulary.of(morph.load(sys.argv[2]))
 for batch in DataLoader(dataset, batch_size=64, collate_fn=collate):
     pass
 """
-
-Command = list[str | Path]
 
 
 class Input(NamedTuple):
@@ -43,21 +41,9 @@ class Case(NamedTuple):
     count: int | None  # of the words or lemmas that it goes through
 
 
-class Cost(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    megabytes: int
-
-
-def measure(command: Command, stdin: Path) -> Cost:
-    started = time.perf_counter()
-    with stdin.open("rb") as lemmas:
-        process = subprocess.Popen(command, stdin=lemmas, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {' '.join(map(str, command))}")
-    seconds = time.perf_counter() - started
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10)
+def measure_on(given: Input, command: Command) -> Run:
+    """With the lemmas on standard input, and the output thrown away."""
+    return measure(["sh", "-c", 'exec "$@" <"$0" >/dev/null', given.folder / "lemmas", *command])
 
 
 def prepare(folder: Path, sentences: list[str], copies: int, model: str) -> Input:
@@ -67,26 +53,25 @@ def prepare(folder: Path, sentences: list[str], copies: int, model: str) -> Inpu
         gold.writelines([text] * copies)
     rows = (line.split("\t") for line in text.split("\n"))
     words = [row for row in rows if row[0].isdigit()]
-    lemmas = sorted(filter(str.isalpha, {row[2].replace("#", "") for row in words}))
-    (folder / "lemmas.txt").write_text("\n".join(lemmas), encoding="utf-8")
+    lemmas = sorted({row[2].replace("#", "") for row in words if row[3] in OPEN_CLASSES})
+    lemmas = [lemma for lemma in lemmas if lemma.isalpha() and lemma.islower()][:MOST_LEMMAS]
+    (folder / "lemmas").write_text("\n".join(lemmas), encoding="utf-8")
     for layout in LAYOUTS:
-        flags: Command = ["--model", model, "--layout", layout, "--output", folder / layout]
-        job: Command = ["morph", "annotate", folder / "gold.conllu", *flags]
-        subprocess.run(job, check=True, capture_output=True)
+        measure(annotate(folder / "gold.conllu", model, folder / layout, "--layout", layout))
     return Input(folder, len(words) * copies, len(lemmas))
 
 
 def cases(given: Input, model: str) -> Iterator[Case]:
     folder, words, lemmas = given
     where: Command = [folder / "gold.conllu", "--output", folder / "scores"]
-    yield Case("evaluate", ["morph", "evaluate", *where, "--model", model], words)
-    yield Case("generate", ["morph", "generate", "--model", model], lemmas)
+    yield Case("evaluate", [MORPH, "evaluate", *where, "--model", model], words)
+    yield Case("generate", [MORPH, "generate", "--model", model], lemmas)
     for layout in LAYOUTS:
         output = folder / layout
         for name in ("conllu", "cg3", "jsonl"):
-            command: Command = ["morph", "export", output, "--format", name]
+            command: Command = [MORPH, "export", output, "--format", name]
             yield Case(f"export {name}, {layout}", command, words)
-        yield Case(f"show, {layout}", ["morph", "show", output], None)
+        yield Case(f"show, {layout}", [MORPH, "show", output], None)
         epoch: Command = [sys.executable, "-c", ONE_EPOCH, output, model]
         yield Case(f"torch dataset, {layout}", epoch, words)
 
@@ -98,7 +83,6 @@ def main() -> None:
     parser.add_argument("--copies", type=int, default=50, help="of the dev file: the large input")
     parser.add_argument("--only", default="", help="the cases with this in their name")
     args = parser.parse_args()
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     treebank = (args.data / TREEBANKS[args.model]).read_text(encoding="utf-8")
     sentences = treebank.strip().split("\n\n")
     rows: list[dict[str, Any]] = []
@@ -108,12 +92,12 @@ def main() -> None:
         for first, second in zip(cases(small, args.model), cases(large, args.model), strict=True):
             if args.only not in first.name:
                 continue
-            start = measure(first.command, small.folder / "lemmas.txt")
-            cost = measure(second.command, large.folder / "lemmas.txt")
+            start, cost = measure_on(small, first.command), measure_on(large, second.command)
             rows.append(
                 {
                     "Command": first.name,
                     "Small, s": start.seconds,
+                    "Small, CPU s": start.cpu_seconds,
                     "Large, s": cost.seconds,
                     "Large, CPU s": cost.cpu_seconds,
                     "Large, a second": second.count and round(second.count / cost.seconds),

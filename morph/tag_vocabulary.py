@@ -1,9 +1,9 @@
 """Numbers for a model's tags and features that stay the same whatever corpus is annotated."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -90,8 +90,8 @@ class TagVocabulary:
         return {name: number for number, name in enumerate(self.features)}
 
 
-def _values(feats: str) -> Iterator[str]:
+@cache
+def _values(feats: str) -> tuple[str, ...]:
     """`Case=Acc,Nom|Number=Sing` has Case=Acc, Case=Nom and Number=Sing."""
-    for feature in feats.split("|"):
-        name, _, values = feature.partition("=")
-        yield from (f"{name}={value}" for value in values.split(",") if value)
+    features = (feature.partition("=") for feature in feats.split("|"))
+    return tuple(f"{name}={v}" for name, _, values in features for v in values.split(",") if v)

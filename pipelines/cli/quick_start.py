@@ -7,13 +7,16 @@ import sys
 from collections.abc import Sequence
 
 # Beam imports these whenever they are installed, for connectors that a local job never uses.
-CLOUD_CLIENTS = (
+UNUSED_CLIENTS = (
     "apitools",
     "boto3",
     "botocore",
+    "bson",
     "google.api_core",
     "google.auth",
     "google.cloud.storage",
+    "pymongo",
+    "requests",
 )
 
 
@@ -35,7 +38,7 @@ def import_beam_quickly(argv: Sequence[str]) -> None:
     if any(argument.startswith("--runner") for argument in argv):
         return
     hide_pandas()
-    clients = _Hider(*CLOUD_CLIENTS)
+    clients = _Hider(*UNUSED_CLIENTS)
     sys.meta_path.insert(0, clients)
     gc.disable()
     logging.disable(logging.WARNING)  # about the clients being missing
