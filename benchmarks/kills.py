@@ -21,7 +21,7 @@ import pyarrow.parquet as pq
 from markdown_table import print_table
 from processes import Command, annotate, measure
 
-COPIES = 24
+COPIES = 80
 MALFORMED = "1\tyksi\t_\t_\t_\t_\t_\t_\t_\t_\n73-73\tkaksi\t_\t_\t_\t_\t_\t_\t_\t_\n\n"
 VICTIMS = ("every process", "the driver", "a worker")
 

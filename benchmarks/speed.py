@@ -91,9 +91,14 @@ class Bench:
         floor = self._annotate(path, "pl", via=[*STEP, "floor"])
         return Row("CoNLL-U: copies of PDB dev", self._annotate(path, "pl"), floor=floor)
 
-    def two_workers(self) -> Row:
-        one, two = (self._annotate(self._text("pl-novels"), "pl", workers=n) for n in (1, 2))
-        return Row("pl-novels, two workers on two cores", two, "one worker", one)
+    def two_workers(self, copies: int) -> Row:
+        path = self._scratch / "copies.txt"
+        with path.open("wb") as file:
+            for _ in range(copies):
+                with self._text("pl-novels").open("rb") as text:
+                    shutil.copyfileobj(text, file)
+        one, two = (self._annotate(path, "pl", workers=count) for count in (1, 2))
+        return Row(f"{copies} × pl-novels, two workers on two cores", two, "one worker", one)
 
     def one_sentence(self) -> Row:
         path = self._scratch / "sentence.txt"
@@ -159,7 +164,8 @@ ROWS: dict[str, Callable[[Bench], Row]] = {
     "conllu": Bench.conllu,
     "context-pl": partial(Bench.disambiguated, name="pl-novels"),
     "context-fi": partial(Bench.disambiguated, name="fi-law"),
-    "workers": Bench.two_workers,
+    "workers": partial(Bench.two_workers, copies=1),
+    "workers-long": partial(Bench.two_workers, copies=5),
     "sentence": Bench.one_sentence,
     "guesser-pl": partial(Bench.guesser, name="pl-novels"),
     "guesser-fi": partial(Bench.guesser, name="fi-law"),

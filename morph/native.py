@@ -24,7 +24,7 @@ import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-VERSION = 1  # of the files, and of the way that kernels are called
+VERSION = 2  # of the files, and of the way that kernels are called
 SHIPPED = Path(__file__).with_name("compiled")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "morph")
 
@@ -72,10 +72,10 @@ def trailing_zeros(number: int) -> int:
     return (number & -number).bit_length() - 1
 
 
-def ship() -> None:
-    """Puts the kernels that this process has run into the package."""
+def save_loaded(folder: Path) -> None:
+    """Writes the kernels that this process has run."""
     for symbol, stored in _loaded.items():
-        _store(SHIPPED, symbol, stored)
+        _store(folder, symbol, stored)
 
 
 def _laid_out(value: Any) -> tuple[Any, bytes]:

@@ -41,6 +41,9 @@ def compile_kernel(
             raise TypeError(f"{function.__name__} needs {each.name} from Numba's runtime")
         if not each.is_declaration and each.name != symbol and not each.name.startswith("llvm."):
             each.linkage = "internal"  # kernels share callees, but one process loads them all
+    # Now that nothing else can call them, the callees lose the tables that they do not read.
+    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(3))
+    passes.getModulePassManager().run(module, passes)
     return _format(compiled.signature.return_type).encode() + b"\n" + machine.emit_object(module)
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from morph.pipelines.annotate import Annotate
+    from morph.pipelines.evaluate import Evaluate
     from morph.pipelines.model_spec import ModelSpec
     from morph.pipelines.output_reader import AnnotatedFolder
     from morph.pipelines.readers import InputOptions
@@ -15,6 +16,7 @@ __all__ = [
     "Annotate",
     "AnnotateTexts",
     "AnnotatedFolder",
+    "Evaluate",
     "InputOptions",
     "ModelSpec",
 ]
@@ -25,6 +27,7 @@ _MODULES = {
     "Annotate": "annotate",
     "AnnotateTexts": "transforms",
     "AnnotatedFolder": "output_reader",
+    "Evaluate": "evaluate",
     "InputOptions": "readers",
     "ModelSpec": "model_spec",
 }

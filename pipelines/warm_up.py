@@ -1,5 +1,6 @@
 """Runs every kernel once and keeps its machine code in the package. The build calls this."""
 
+import sys
 import tempfile
 from pathlib import Path
 
@@ -41,4 +42,4 @@ def run_kernels(folder: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         run_kernels(Path(scratch))
-    native.ship()
+    native.save_loaded(Path(sys.argv[1]) if sys.argv[1:] else native.SHIPPED)

@@ -382,3 +382,9 @@ def test_a_line_of_100_mb_is_read_in_bounded_memory(tmp_path, unit, words, rejec
     tracemalloc.stop()
     assert tuple(map(sum, zip(*counts, strict=True))) == (words, rejects)
     assert peak < 80_000_000
+
+
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_json_lines_may_end_in_any_way(load, end):
+    words, rejects = load("a.jsonl", f'{{"text": "yksi"}}{end}{{"text": "kaksi"}}{end}', cuts=[0.3])
+    assert (column(words, "form"), rejects) == (["yksi", "kaksi"], [])

@@ -27,13 +27,15 @@ def _count_words(data: bytes, before: bytes = b" ") -> int:
     return int(np.count_nonzero(solid[1:] > solid[:-1]))
 
 
-def _lines(content: Iterable[bytes], offset: int) -> Iterator[tuple[int, bytes] | Reject]:
+def _lines(
+    content: Iterable[bytes], offset: int, end: bytes
+) -> Iterator[tuple[int, bytes] | Reject]:
     """Each line with its offset, holding no more of a line than the limit."""
     kept: list[bytes] = []
     size = words_dropped = 0
     last = b""
-    for piece in chain(content, [b"\n"]):
-        *whole, rest = piece.split(b"\n")
+    for piece in chain(content, [end]):
+        *whole, rest = piece.split(end)
         for part, ends_line in (*((line, True) for line in whole), (rest, False)):
             if size <= MAX_LINE_BYTES:
                 kept.append(part)
@@ -64,9 +66,10 @@ class Reader:
                 "write one object a line, for example with jq -c"
             )
         self._first_line = len(source.head) - len(head.lstrip())
+        self._line_end = b"\r" if b"\r" in head.rstrip() and b"\n" not in head else b"\n"
 
     def find_cut(self, data: bytes, begin: int, stop: int) -> int:
-        return data.find(b"\n", max(begin - 1, 0), stop - 1) + 1 or -1
+        return data.find(self._line_end, max(begin - 1, 0), stop - 1) + 1 or -1
 
     def parse(
         self, content: Iterable[bytes], offset: int, tokenizer: Tokenizer
@@ -74,12 +77,12 @@ class Reader:
         return read_documents(self._documents(content, offset), self._options, tokenizer)
 
     def _documents(self, content: Iterable[bytes], offset: int) -> Iterator[Document | Reject]:
-        for item in _lines(content, offset):
+        for item in _lines(content, offset, self._line_end):
             if isinstance(item, Reject):
                 yield item
                 continue
             start, line = item
-            text = line.decode().lstrip("\ufeff").strip(" \t\r\x1a")
+            text = line.decode().lstrip("\ufeff").strip(" \t\r\n\x1a")
             if not text:
                 continue
             try:
