@@ -11,9 +11,9 @@ from morph.context.embeddings import UNIT, WIDTH
 from morph.context.files import EMBEDDINGS_FILE, NETWORK_FILE
 from morph.context.model import token_grids
 from morph.errors import MorphError
-from morph.training.context_corpus import Corpus, Sentences, ranked_as_new
+from morph.training.context_corpus import Corpus, ranked_as_new
 from morph.training.context_network import Scorer
-from morph.training.context_scores import context_scores
+from morph.training.context_scores import Sentences, context_scores
 from morph.training.export import export_onnx
 from morph.training.loop import Run, fit
 from morph.trie import Table

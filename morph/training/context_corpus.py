@@ -1,9 +1,11 @@
 """A treebank as the context network's features, and minibatches of them."""
 
+import functools
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -19,11 +21,10 @@ from morph.language import GoldWord
 from morph.model_folder import RANKER_FILE, ModelFolder
 from morph.tagset import Tagset
 from morph.training.agreement import agreement
+from morph.training.context_scores import Sentences
 from morph.training.loop import Run
 from morph.training.ranker import add_ranker
 from morph.trie import Table, offsets_of, spans
-
-Sentences = Sequence[Sequence[GoldWord]]
 
 TABLE_ROWS = 1 << 16  # with the network, under 5 MB
 LEAST_COUNT = 1.5
@@ -50,7 +51,7 @@ class Minibatch(NamedTuple):
 
 
 class Corpus:
-    def __init__(self, folds: Iterator[tuple[Analyzer, Sentences]]) -> None:
+    def __init__(self, folds: Iterable[tuple[Analyzer, Sentences]]) -> None:
         parts, tokens, lengths, agreeing, words = [], [], [], [], 0
         for analyzer, sentences in folds:
             ids: dict[str, int] = {}
@@ -142,10 +143,10 @@ def ranked_as_new(
     with tempfile.TemporaryDirectory() as path:
         shutil.copytree(analyzer.folder.path, path, dirs_exist_ok=True)
         for fold in np.unique(folds):
-            others = (sentences[index] for index in np.flatnonzero(folds != fold))
+            others = compress(sentences, folds != fold)
             add_ranker(ModelFolder.open(path), others, replace(run, quiet=True))
             run.say(f"context: part {fold + 1} of {folds.max() + 1} is ranked")
-            yield morph.load(path), [sentences[index] for index in np.flatnonzero(folds == fold)]
+            yield morph.load(path), list(compress(sentences, folds == fold))
 
 
 def _agreeing(
@@ -154,9 +155,23 @@ def _agreeing(
     """Marks the rows of each token that fit its labels best."""
     lemmas = batch.lemmas.to_pylist()
     offsets, lemma_ids, tag_ids = (column.tolist() for column in batch[:3])
+    words = dict(zip(gold, word_ids, strict=True))
+    in_use = {name for word in words for name in _names(word.upos, word.feats)}
+
+    def fit(labels: GoldWord, row: int) -> tuple[int, int]:
+        _, upos, feats = tagset.rows[tag_ids[row]]
+        # A feature that the labels lack counts against a reading, unless the treebank never has it.
+        extra = (_names(upos, feats) & in_use) - _names(upos, labels.feats) if labels.feats else ()
+        return agreement(labels, lemmas[lemma_ids[row]], upos, feats), -len(extra)
+
     best: dict[GoldWord, bytes] = {}
-    for labels, word in dict(zip(gold, word_ids, strict=True)).items():
-        rows = range(offsets[word], offsets[word + 1])
-        fits = [agreement(labels, lemmas[lemma_ids[r]], *tagset.rows[tag_ids[r]][1:]) for r in rows]
+    for labels, word in words.items():
+        fits = [fit(labels, row) for row in range(offsets[word], offsets[word + 1])]
         best[labels] = bytes(map(max(fits).__eq__, fits))
     return np.frombuffer(b"".join(map(best.__getitem__, gold)), np.bool_)
+
+
+@functools.cache
+def _names(upos: str | None, feats: str | None) -> frozenset[str]:
+    pairs = (feature for feature in (feats or "").split("|") if "=" in feature)
+    return frozenset(f"{upos} {pair.partition('=')[0]}" for pair in pairs)
