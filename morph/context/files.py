@@ -5,7 +5,7 @@ from pathlib import Path
 from morph.errors import MorphError
 
 NETWORK_FILE = "context.onnx"
-EMBEDDINGS_FILE = "context.arrow"
+EMBEDDINGS_FILE = "context.tables"
 
 
 def require_context(folder: Path) -> None:
