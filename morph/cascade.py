@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from morph.analysis import Origin
-from morph.compounds import add_compounds
+from morph.compounds import add_compounds, add_restored_compounds
 from morph.errors import MorphError
 from morph.letters import ACCENTED_LETTER, FOREIGN, KIND, LAST_LETTER, is_dash, lower
 from morph.lexicon import (
@@ -70,6 +70,7 @@ USER = int(Origin.USER)
 FULL_STOP = ord(".")
 WORDS_FETCHED = 32
 RARE = 4 * NATS  # about 50 uses in a billion words
+SHORTEST_RESTORED_COMPOUND = 9
 SAFE_RESTORATION = 5  # letters; a shorter word may fit by chance
 
 
@@ -183,10 +184,10 @@ def _add_names(lexicon: Lexicon, work: Workspace, word: int) -> None:
         add_reading(work.words, work.readings, word, name, tag, CERTAIN)
 
 
-def _trim_hyphens(work: Workspace, word: int) -> bool:
-    """Drops the hyphen that stands for a shared part: keski- ja, -kauppa."""
+def _trim(work: Workspace, word: int) -> bool:
+    """Drops the hyphen that stands for a shared part (keski- ja, -kauppa), or a full stop."""
     start, end = work.words[word, START], work.words[word, END]
-    if end - start > 1 and is_dash(work.text[end - 1]):
+    if end - start > 1 and (is_dash(work.text[end - 1]) or work.text[end - 1] == FULL_STOP):
         work.words[word, END] = end - 1
     elif end - start > 1 and is_dash(work.text[start]):
         work.words[word, START] = start + 1
@@ -224,7 +225,7 @@ def _analyse(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
         _look_up_cases(lexicon, work, word, steps, LEXICON, FREE)
     if shape != NO_SHAPE and (words[word, READINGS] == 0 or shape in (ROMAN, ACRONYM)):
         _add_shape(lexicon, work, word)
-    if words[word, READINGS] == 0 and fits and steps & COMPOUNDS and _trim_hyphens(work, word):
+    if words[word, READINGS] == 0 and fits and steps & COMPOUNDS and _trim(work, word):
         _look_up_cases(lexicon, work, word, steps, LEXICON, FREE | BOUND)
     if words[word, READINGS] or not fits:
         return not fits or casing == LOWER or not _may_be_new_name(work, word, steps)
@@ -232,15 +233,14 @@ def _analyse(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
         look_up(lexicon, work, word, TITLE, LEXICON, FREE)
         look_up(lexicon, work, word, UPPER, LEXICON, FREE)
     safe = False
-    if (
-        steps & DIACRITICS
-        and words[word, READINGS] == 0
-        and _lacks_accents(lexicon.letters, work, word)
-    ):
+    restorable = steps & DIACRITICS and _lacks_accents(lexicon.letters, work, word)
+    if restorable and words[word, READINGS] == 0:
         _look_up_cases(lexicon, work, word, steps, RESTORED, FREE)
         safe = words[word, READINGS] > 0 and length >= SAFE_RESTORATION
     if steps & COMPOUNDS:
         safe |= add_compounds(lexicon, work, word)
+        if restorable and length >= SHORTEST_RESTORED_COMPOUND and words[word, READINGS] == 0:
+            safe = add_restored_compounds(lexicon, work, word)
     return safe and casing == LOWER
 
 

@@ -58,9 +58,10 @@ class Generator:
         return cells
 
     def _all_cells(self, lexeme: Lexeme) -> list[Cell]:
-        """The bare forms in the order of their tags, and then those with each tail."""
+        """The bare forms with the plainest first, and then those with each tail."""
         ids, rows = self._tagset.ids, self._tagset.rows
         bare = sorted((ids[tag], prefix, suffix) for prefix, suffix, tag in lexeme.pattern)
+        bare.sort(key=lambda cell: rows[cell[0]][2].count("|"))
         cells = [(prefix, suffix, *rows[tag]) for tag, prefix, suffix in bare]
         results = with_each_tail(self._lexicon, [tag for tag, _, _ in bare])
         for tail, tags in zip(self._paradigms.tails, results, strict=True):

@@ -23,7 +23,7 @@ TEXT, LENGTH, PARTS_LENGTH, HASH, ORIGIN, SPELLING, COMMONNESS, PENALTY, SHARE, 
 LEMMA, TAG_ID, PROBABILITY, SCORE, ORDER = range(5)
 POSITION, NODE, PREVIOUS, LETTER = range(4)  # the trail
 TAIL, HOST_END = 2, 3  # ends, after POSITION and NODE
-PATH_COST, PART_START, STEM_END, LEXEME, PART_COUNT, SHORTEST_PART = range(6)  # joints
+PATH_COST, PART_START, STEM_END, LEXEME, PART_COUNT, SHORTEST_PART, LINK = range(7)  # joints
 
 # How a word is cased, and how it was respelt for a look-up.
 LOWER, TITLE, UPPER, AS_WRITTEN, AS_NAME = range(5)
@@ -59,7 +59,7 @@ def new_workspace(letters: int) -> Workspace:
             MAX_LENGTH,
             (MAX_TRAIL, 4),
             (MAX_TRAIL, 4),
-            (MAX_LENGTH + 1, 6),
+            (MAX_LENGTH + 1, 7),
             (MAX_READINGS, FEATURES),
         ))
     )  # fmt: skip

@@ -89,7 +89,7 @@ class ClassedWords:
         self.classes = [WordClass("", 0, "", LOWERS, ())]
         self.classes += [WordClass(*label) for label, _ in counts.most_common(MAX_CLASSES)]
         if by_analogy and self.has_lemmas:
-            tags = sorted({tag for label in self.classes for tag in label.tags})
+            tags = sorted({tag for bundles in self._bundles.values() for (tag,) in bundles})
             self.classes += [WordClass("", 0, "", BORROWS, (tag,)) for tag in tags]
         ids = {label: index for index, label in enumerate(self.classes)}
         pairs = [(word, ids[x]) for word, labels in enumerate(found) for x in labels if x in ids]

@@ -1,0 +1,73 @@
+import unicodedata
+
+import pytest
+
+import morph
+
+ENTRIES = """\
+# my words
+blörppi\tlike keppi
+zorkata like pakata VERB
+jeppis\tjep\tINTJ
+kuusi\tKuusi Oy\tPROPN\tCase=Nom|Number=Sing
+#mörkö\t#mörkö\tHASHTAG
+likes\tlike\tVERB
+"""
+WORDS = ["blörpeissäkin", "Zorkkasimme", "jeppis", "kuusi", "#mörkö", "likes"]
+
+
+def load(tmp_path, content):
+    (tmp_path / "mine.tsv").write_bytes(content)
+    return morph.load("fi", lexicon=tmp_path / "mine.tsv")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ENTRIES.encode(),
+        ENTRIES.replace("\n", "\r\n").encode("utf-8-sig"),
+        unicodedata.normalize("NFD", ENTRIES).encode(),
+        ("Form\tLemma\tTag\n" + ENTRIES.replace("\n", " \t\n\n")).encode(),
+    ],
+    ids=["clean", "windows", "decomposed", "spreadsheet"],
+)
+def test_entries_come_first(tmp_path, content):
+    found = load(tmp_path, content).analyze(WORDS)
+    assert [(each[0].lemma, each[0].upos, each[0].origin) for each in found] == [
+        ("blörppi", "NOUN", "user"),
+        ("zorkata", "VERB", "user"),
+        ("jep", "INTJ", "user"),
+        ("Kuusi Oy", "PROPN", "user"),
+        ("#mörkö", "X", "user"),
+        ("like", "VERB", "user"),
+    ]
+    assert found[0][0].feats == "Case=Ine|Clitic=Kin|Number=Plur"
+    assert "NUM" in {each.upos for each in found[3]}
+
+
+def test_entries_are_generated_and_chosen_in_context(tmp_path):
+    analyzer = load(tmp_path, ENTRIES.encode())
+    first = analyzer.generate("blörppi", feats="Case=Gen|Number=Sing")[0]
+    assert (first.form, first.origin) == ("blörpin", "user")
+    assert [each.lemma for each in analyzer.tag([["jeppis", "#mörkö"]])[0]] == ["jep", "#mörkö"]
+
+
+def test_an_empty_lexicon_changes_nothing(tmp_path):
+    assert load(tmp_path, b"\n").analyze(WORDS) == morph.load("fi").analyze(WORDS)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"\nblorp\n", "line 2: write FORM, LEMMA and TAG"),
+        (b"a\t\tNOUN\n", "line 1: write FORM, LEMMA and TAG"),
+        (b"blorp like xyzzyx\n", "line 1: the model has no lemma 'xyzzyx'"),
+        (b"blorp like keppi\n", "line 1: 'blorp' lacks the ending"),
+        (b"a" * 101 + b"\ta\tX\n", "at most 100"),
+        (ENTRIES.encode("utf-16"), "must be saved as UTF-8"),
+        (ENTRIES.encode("latin-1"), "must be saved as UTF-8"),
+    ],
+)
+def test_a_bad_entry_is_named(tmp_path, content, message):
+    with pytest.raises(morph.MorphError, match=f"mine.tsv.*{message}"):
+        load(tmp_path, content)
