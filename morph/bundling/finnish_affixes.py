@@ -12,7 +12,7 @@ FRONT = str.maketrans("aou", "äöy")
 # Patterns for the tags that a clitic follows. The rarer it is, the fewer: each pair is a tag.
 ANY = r"UPOS=(NOUN|PROPN|ADJ|VERB|AUX|PRON|NUM|ADV|ADP|SCONJ)(?!.*(ARCHAIC|ELIDED|BOUND|ABBR.*NOM))"
 ANY += r"(?!.*CMP.*PCP.*POSS)"
-PLAIN = ANY + r"(?!.*(NONSTANDARD|(PCP|CMP=CMP|CMP=SUP).*POSS))"
+PLAIN = ANY + r"(?!.*(NONSTANDARD|CMP=(CMP|SUP).*(PCP|POSS)|PCP.*POSS))"
 FINITE_OR_SHORT = (
     r"UPOS=(PRON|ADV|SCONJ|(VERB|AUX)(?!.*(PCP|INF)))(?!.*(ARCHAIC|ELIDED|BOUND|POSS))"
 )
@@ -144,7 +144,7 @@ def shapes() -> dict[str, Pattern]:
         "number": pattern_of([*cardinals, *_after_colon(cardinal, "SG", SINGULAR), *ordinals]),
         "roman": pattern_of([("", ordinal), *_after_colon(ordinal, "SG", SINGULAR), *ordinals]),
         "acronym": pattern_of(acronyms),
-        "code": pattern_of([*acronyms, ("", cardinal), ("", "UPOS=SYM")]),
+        "code": pattern_of([*acronyms, ("", "UPOS=NUM"), ("", "UPOS=SYM")]),
         "punctuation": pattern_of([("", "UPOS=PUNCT")]),
         "symbol": pattern_of(
             [("", "UPOS=SYM"), (":", abbreviation), *_after_colon(abbreviation, "SG", SINGULAR)]

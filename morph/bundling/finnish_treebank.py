@@ -13,7 +13,7 @@ from morph.language import GoldWord, Language
 from morph.training.agreement import loose_lemma
 from morph.training.treebank import read_treebank
 
-IMPLAUSIBLE = 5  # how many times likelier another lemma must be to replace the old one
+IMPLAUSIBLE = 2  # how many times likelier another lemma must be to replace the old one
 # The old word classes that agree with each UPOS.
 AGREEING = {
     "NOUN": ("N",),

@@ -39,6 +39,8 @@ SHAPE_CLASSES = ("dig", "romandig", "sym", "interp")
 HEAD_CLASSES = ("subst", "depr", "adj", "adv", "ger", "pact", "ppas")
 MODIFIER_COSTS = {"pref": 0.0, "numcomp": 0.0, "adja": 1.0, "pacta": 2.0}
 PREFIX_FREQUENCY = 100_000.0
+NUMBERED = "pięcio"  # its compounds stand for those of every number
+NUMBERED_FREQUENCY = 3000.0
 
 # A reading of a form this common is dropped if it is expected this seldom among its uses.
 COMMON = 20_000.0
@@ -71,6 +73,15 @@ def _without(lexeme: Lexeme, forms: set[str]) -> Lexeme:
     return lexeme._replace(pattern=tuple(rest))
 
 
+def _may_be_freak(lexeme: Lexeme, entry: Homonym, frequencies: Mapping[str, float]) -> bool:
+    """Counts cannot tell czerwony the adjective from the noun, or jedzenie from the gerund."""
+    word_class = grammatical_class(lexeme.pattern[0].tag)
+    has_twin = word_class.startswith("adj") or lexeme.lemma.endswith(("nie", "cie"))
+    if has_twin and not entry.dated and frequencies.get(lexeme.lemma, 0) > COMMON / 10:
+        return False
+    return len(lexeme.pattern) > 1 or word_class == "subst"
+
+
 def _counted(entries: Sequence[Homonym], frequencies: Mapping[str, float]) -> Iterator[Lexeme]:
     """The lexemes with their frequencies, less their freak homographs of common words."""
     cells, shares = attribute(entries, frequencies)
@@ -80,9 +91,9 @@ def _counted(entries: Sequence[Homonym], frequencies: Mapping[str, float]) -> It
     for cell in np.flatnonzero((counts > COMMON) & (shares < counts * least[cells.homonyms])):
         freaks.setdefault(int(cells.lexemes[cell]), set()).add(cells.words[cells.forms[cell]])
     totals = np.bincount(cells.lexemes, shares).tolist()
-    for index, lexeme in enumerate(each for entry in entries for each in entry.lexemes):
-        is_open_class = len(lexeme.pattern) > 1 or lexeme.pattern[0].tag.startswith("subst")
-        if index in freaks and is_open_class:
+    lexemes = ((lexeme, entry) for entry in entries for lexeme in entry.lexemes)
+    for index, (lexeme, entry) in enumerate(lexemes):
+        if index in freaks and _may_be_freak(lexeme, entry, frequencies):
             lexeme = _without(lexeme, freaks[index])
         if lexeme.pattern:
             yield lexeme._replace(frequency=totals[index])
@@ -92,6 +103,15 @@ def _additions(frequencies: Mapping[str, float]) -> Iterator[Lexeme]:
     for tag, words in classes.UNINFLECTED.items():
         yield from (_uninflected(word, tag, frequencies.get(word, 0) / 3) for word in words.split())
     yield from (_uninflected(word, "pref", PREFIX_FREQUENCY) for word in classes.PREFIXES.split())
+
+
+def _numbered_heads(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
+    """The words that only follow a number, as in 14-latek and 3-krotnie."""
+    listed, cut = {(lexeme.lemma, id(lexeme.pattern)) for lexeme in lexemes}, len(NUMBERED)
+    for lemma, stem, pattern, frequency, _ in lexemes:
+        is_numbered = stem.startswith(NUMBERED) and len(stem) > cut + 1
+        if is_numbered and (lemma[cut:], id(pattern)) not in listed:
+            yield Lexeme(lemma[cut:], stem[cut:], pattern, max(frequency, NUMBERED_FREQUENCY))
 
 
 def _usual_values(tag: str) -> str:
@@ -122,8 +142,8 @@ def _with_final_tags(lexemes: Iterable[Lexeme]) -> list[Lexeme]:
 
 
 def language_of(dictionary: Iterable[Homonym], frequencies: Mapping[str, float]) -> Language:
-    counted = _counted(_vocabulary(dictionary), frequencies)
-    lexemes = _with_final_tags([*counted, *_additions(frequencies)])
+    counted = list(_counted(_vocabulary(dictionary), frequencies))
+    lexemes = _with_final_tags([*counted, *_numbered_heads(counted), *_additions(frequencies)])
     patterns = {id(lexeme.pattern): lexeme.pattern for lexeme in lexemes}
     tags = {supplement.tag for pattern in patterns.values() for supplement in pattern}
     plain = {tag for tag in tags if "/" not in tag}

@@ -73,6 +73,19 @@ def tails_of(all_tags: Iterable[str]) -> list[Tail]:
     return [tail for tail in tails if tail.tags]
 
 
+ACRONYM_ENDINGS = {
+    "": f"subst:sg:{CASES}:m3.f/name subst:sg:{CASES}:n:ncol/name",
+    "-u u": "subst:sg:gen.loc:m3/name",
+    "-a a": "subst:sg:gen.acc:m2/name",
+    "-owi owi": "subst:sg:dat:m3/name",
+    "-em -iem em iem": "subst:sg:inst:m3/name",
+    "-ie -ze -zie -cie ie ze": "subst:sg:loc:m3/name",
+    "-y -i y i": "subst:pl:nom.acc:m3/name",
+    "-ów ów": "subst:pl:gen:m3/name",
+    "-om om": "subst:pl:dat:m3/name",
+    "-ami ami": "subst:pl:inst:m3/name",
+    "-ach ach": "subst:pl:loc:m3/name",
+}
 SHAPES = {
     # Digits show no case or gender, so a bare number has the readings that are at all common.
     "number": pattern_of(
@@ -90,21 +103,8 @@ SHAPES = {
         }
     ),
     "roman": pattern_of({"": f"romandig adj:sg:{CASES}:m1.m3.f.n:pos/roman"}),
-    "acronym": pattern_of(
-        {
-            "": f"subst:sg:{CASES}:m3.f/name subst:sg:{CASES}:n:ncol/name",
-            "-u u": "subst:sg:gen.loc:m3/name",
-            "-a a": "subst:sg:gen.acc:m2/name",
-            "-owi owi": "subst:sg:dat:m3/name",
-            "-em -iem em iem": "subst:sg:inst:m3/name",
-            "-ie -ze -zie -cie ie ze": "subst:sg:loc:m3/name",
-            "-y -i y i": "subst:pl:nom.acc:m3/name",
-            "-ów ów": "subst:pl:gen:m3/name",
-            "-om om": "subst:pl:dat:m3/name",
-            "-ami ami": "subst:pl:inst:m3/name",
-            "-ach ach": "subst:pl:loc:m3/name",
-        }
-    ),
+    "acronym": pattern_of(ACRONYM_ENDINGS),
+    "code": pattern_of(ACRONYM_ENDINGS | {"": f"ign {ACRONYM_ENDINGS['']}"}),
     "punctuation": pattern_of({"": "interp"}),
     "symbol": pattern_of({"": "sym"}),
     "address": pattern_of({"": "ign"}),

@@ -61,8 +61,8 @@ MEMBERS = {
     ("interp", "slsh"): "/",
     ("interp", "dash"): "- ‐ ‑ ‒ – — ― --",
     ("interp", "quot"): "\" '",
-    ("interp", "quot/open"): "„ “ ‚ ‘ «",
-    ("interp", "quot/close"): "” ’ »",
+    ("interp", "quot/open"): "„ “ ‚ ‘ « ,,",
+    ("interp", "quot/close"): "” ’ » ’’ ''",
     ("interp", "brck/open"): "( [ {",
     ("interp", "brck/close"): ") ] }",
 }

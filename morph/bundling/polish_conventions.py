@@ -7,6 +7,7 @@ from morph.bundling.polish_tags import grammatical_class
 
 VERBS = ("fin", "praet", "bedzie", "impt", "inf", "imps", "pred", "winien", "pcon", "aglt")
 MODIFIERS = ("adj", "ppas", "pact", "num")
+UNDECIDED = "?"
 CLAUSE_BORDERS = (",", ".", ";", ":", "?", "!", "-", "–", "—", "(", ")")
 # A number after one of these names a part of a text, and is not read as an ordinal.
 REFERENCES = "artykuł ustęp punkt paragraf § pozycja numer rozdział tabela rysunek załącznik ["
@@ -91,13 +92,24 @@ def _copula(place: Place) -> str:
     if place(0).word_class not in VERBS or place(0).word_class == "aglt":
         return tag
     is_future = tag.startswith("bedzie") and any(each(0).has("inf", "praet") for each in clause)
-    return f"{tag}/aux" if is_future or any(map(_is_predicate, clause)) else f"{tag}/"
+    if is_future or any(map(_is_predicate, clause)):
+        return f"{tag}/aux"
+    nominatives = [each(0) for each in clause if each(0).has("nom")]
+    may_be_copula = (
+        len(nominatives) > 1
+        or any(word.word_class in MODIFIERS for word in nominatives)
+        or any(each(0).word_class == "adv" and each(0).has("pos", "com") for each in clause)
+    )
+    return tag if may_be_copula else f"{tag}/"
 
 
 def _passive(place: Place) -> str:
     if place(0).word_class not in VERBS:
         return place(0).tag
-    is_passive = any(each(0).has("ppas", "adj") and _is_predicate(each) for each in place.clause())
+    is_passive = any(
+        each(0).has("ppas") or (each(0).has("adj") and _is_predicate(each))
+        for each in place.clause()
+    )
     return place(0).tag + ("/aux" if is_passive else "/")
 
 
@@ -120,7 +132,18 @@ def _jak(place: Place) -> str:
     is_manner = place(-1).form == "," and place(-2).form == "tego"
     if place(0).word_class == "adv" and (is_degree or is_manner or place.opens_question()):
         return "adv/int"
-    return "comp/"
+    may_ask = place(-1).word_class == "interp" and place(-2).lemma not in ("tak", "taki")
+    return UNDECIDED if may_ask and place(0).word_class == "adv" else "comp/"
+
+
+def _answer(place: Place) -> str:
+    """Tak and nie are interjections when they stand alone."""
+    is_alone = place(-1).word_class == place(1).word_class == "interp" and place(-1).form != ","
+    return "interj" if is_alone and place(0).word_class == "part" else place(0).tag
+
+
+def _and(place: Place) -> str:
+    return "part" if place(-1).lemma == "jak" and place(0).word_class == "conj" else place(0).tag
 
 
 def _contrast(place: Place) -> str:
@@ -142,7 +165,8 @@ def _number(place: Place) -> str:
     is_item = (
         place(-1).word_class == "interp" and place(1).form in (".", ")") and place(-1).form != "-"
     )
-    if word.word_class == "adj" and (before.lemma in REFERENCES.split() or is_item):
+    is_cited = place(-1).form in (",", "(") and place(1).form in (";", ")", "]")
+    if before.lemma in REFERENCES.split() or is_cited or (is_item and word.word_class == "adj"):
         return "dig"
     return word.tag
 
@@ -153,6 +177,8 @@ RULES: dict[str, Callable[[Place], str]] = {
     "zostać": _passive,
     "zostawać": _passive,
     "jak": _jak,
+    "i": _and,
+    **dict.fromkeys(("tak", "nie"), _answer),
     **dict.fromkeys(
         ("który", "jaki", "kto", "co", "kiedy", "gdzie", "skąd"), _relative_or_question
     ),
@@ -171,6 +197,9 @@ RECLASSED = {
     ("jednakże", "part"): "conj",
     ("nie", "conj"): "part",
     ("co", "comp"): "part",
+    ("także", "conj"): "part",
+    ("pół", "subst"): UNDECIDED,
+    ("+", "interp"): "sym",
 }
 
 

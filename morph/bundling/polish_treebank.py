@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from morph.bundling.polish_classes import qualified
-from morph.bundling.polish_conventions import Word, conventional_tag
+from morph.bundling.polish_conventions import UNDECIDED, Word, conventional_tag
 from morph.bundling.polish_tags import (
     format_features,
     parse_features,
@@ -14,6 +14,8 @@ from morph.bundling.polish_tags import (
 from morph.language import GoldWord
 
 RENAMED = {"qub": "part", "burk": "frag", "xxx": "ign", "numcol": "num"}
+# Plurals that SGJP, and so UD, now lists as words of their own.
+PLURAL_LEMMAS = {"dana": "dane", "medium": "media", "negocjacja": "negocjacje", "finans": "finanse"}
 # The features that the corpus's older tagset and SGJP's present one mean alike.
 SHARED_FEATURES = ("Animacy", "Case", "Gender", "Mood", "Number", "Person", "PronType", "VerbForm")
 
@@ -26,14 +28,17 @@ def _read(path: Path) -> list[list[Word]]:
 
 def _word(row: list[str]) -> Word:
     word_class, colon, values = row[4].partition(":")
-    return Word(
-        row[1], row[2].replace(" ", "_"), RENAMED.get(word_class, word_class) + colon + values
-    )
+    lemma = "_".join(row[2].split())
+    if row[4].startswith("subst:pl"):
+        lemma = PLURAL_LEMMAS.get(lemma, lemma)
+    return Word(row[1], lemma, RENAMED.get(word_class, word_class) + colon + values)
 
 
 @cache
 def _labels(lemma: str, tag: str) -> tuple[str | None, str | None]:
     """The UPOS and features on which all that the tag may stand for agree."""
+    if tag == UNDECIDED:
+        return None, None
     readings = [
         universal(each) for each in ([tag.rstrip("/")] if "/" in tag else qualified(lemma, tag))
     ]
