@@ -8,9 +8,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from morph.analysis import ORIGIN_NAMES
-from morph.gold import NO_TAG, Gold, Ints, Predicted, Tag, offsets_of, owners, spans
+from morph.gold import NO_TAG, Gold, Ints, Predicted, Tag, owners
 from morph.metrics import Comparison, Mask, ratio
 from morph.schemas.evaluation import ANALYSIS, ERRORS, GOLD_READING, Confusion
+from morph.trie import offsets_of, spans
 
 CONFUSIONS_KEPT = 25
 EXAMPLES_KEPT = 4

@@ -13,6 +13,7 @@ from morph.analysis import AnalysisBatch, Origin
 from morph.language import GoldWord
 from morph.training.dataset import Dataset, treebank_tag
 from morph.training.universal import universal
+from morph.trie import offsets_of, spans
 
 UNSCORED_UPOS = ("PUNCT", "SYM")
 NO_TAG = -1
@@ -26,19 +27,9 @@ class Tag(NamedTuple):
     feats: str
 
 
-def offsets_of(sizes: Any) -> Ints:
-    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
-
-
 def owners(offsets: NDArray[Any]) -> Ints:
     """For each row, the item that owns it."""
     return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
-
-
-def spans(starts: NDArray[Any], sizes: NDArray[Any]) -> Ints:
-    """The ranges `start:start + size`, one after another."""
-    offsets = offsets_of(sizes)
-    return np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1])
 
 
 @dataclass(frozen=True)

@@ -93,7 +93,8 @@ class _Sets:
         self._scores[self.row_labels[predicted.offsets[:-1]]] = np.inf  # the best always stays
         self.right_rows: Mask = self._right[self.row_labels]
         self.counted_rows: Mask = self._counted[self.row_labels]
-        self.found_gold_rows: Mask = np.isin(gold_keys, keys)
+        places = np.searchsorted(keys, gold_keys).clip(max=len(keys) - 1)
+        self.found_gold_rows: Mask = keys[places] == gold_keys
 
     def per_item(self, threshold: float = 0) -> dict[str, NDArray[Any]]:
         kept = self._counted & (self._scores >= np.float32(threshold))
