@@ -10,6 +10,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from morph.pipelines.parquet_encodings import Ids, add_lengths, distinct, spans
+from morph.tokenizer import Vocabulary
+from morph.tokenizer.arrays import take
 
 
 class Lists(NamedTuple):
@@ -62,20 +64,28 @@ def _leaves(array: pa.Array) -> list[Leaf]:
     if pa.types.is_list(array.type):
         offsets = _ids(array.offsets)
         return _enlist(_leaves(array.flatten()), offsets - offsets[0])
-    encoded = array.drop_null().dictionary_encode()
-    if not array.null_count:
-        return [Leaf(encoded.dictionary, _ids(encoded.indices))]
-    codes = np.full(len(array), -1, np.int32)
-    codes[array.is_valid().to_numpy(zero_copy_only=False)] = _ids(encoded.indices)
-    return [Leaf(encoded.dictionary, codes)]
+    values, codes = _encoded(array.drop_null())
+    if array.null_count:
+        present, codes = codes, np.full(len(array), -1, np.int32)
+        codes[array.is_valid().to_numpy(zero_copy_only=False)] = present
+    return [Leaf(values, codes)]
+
+
+def _encoded(array: pa.Array) -> tuple[pa.Array, Ids]:
+    if array.type == pa.string():  # at twice the speed of Arrow's
+        vocabulary = Vocabulary()
+        codes = vocabulary.intern(array)
+        return vocabulary.strings(), codes
+    encoded = array.dictionary_encode()
+    return encoded.dictionary, _ids(encoded.indices)
 
 
 def _take(leaf: Leaf, index: Ids) -> Leaf:
     if leaf.lists is None:
-        return Leaf(leaf.values, leaf.codes.take(index))
+        return Leaf(leaf.values, take(leaf.codes, index))
     slots, offsets = spans(leaf.lists.offsets, index)
-    lists = Lists(offsets, leaf.lists.repetitions.take(slots), leaf.lists.definitions.take(slots))
-    return Leaf(leaf.values, leaf.codes.take(slots), lists)
+    lists = Lists(offsets, take(leaf.lists.repetitions, slots), take(leaf.lists.definitions, slots))
+    return Leaf(leaf.values, take(leaf.codes, slots), lists)
 
 
 def _enlist(leaves: list[Leaf], offsets: Ids) -> list[Leaf]:
@@ -86,7 +96,7 @@ def _enlist(leaves: list[Leaf], offsets: Ids) -> list[Leaf]:
     enlisted = []
     for values, codes, inner in leaves:
         if id(inner) not in outer:
-            starts = inner.offsets.take(offsets) if inner else offsets
+            starts = take(inner.offsets, offsets) if inner else offsets
             gaps = starts[:-1][empty]
             ones = np.ones(len(codes), np.int32)
             repetitions = _insert(inner.repetitions + 1 if inner else ones.copy(), gaps, 0)

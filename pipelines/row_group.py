@@ -7,11 +7,12 @@ import numpy as np
 import pyarrow as pa
 
 from morph.analysis import ORIGIN_NAMES, AnalysisBatch, Origin
-from morph.pipelines.parquet_encodings import Ids
+from morph.pipelines.parquet_encodings import Ids, spans
 from morph.pipelines.parquet_levels import lookup, spelled_out
 from morph.schemas.annotate_metrics import Counts
 from morph.schemas.output import ANALYSES, ANALYSIS, NESTED
 from morph.tagset import Tagset
+from morph.tokenizer.arrays import take
 
 GUESSED_WORDS_COUNTED = 200
 
@@ -41,17 +42,25 @@ class RowGroup:
     def nested_columns(self) -> dict[str, pa.Array]:
         return {**self.flat_columns(), "analyses": lookup(self.sets(), self.form_ids)}
 
-    def sets(self) -> pa.ListArray:
-        """Each distinct form's analyses."""
+    def sets(self, forms: Ids | None = None) -> pa.ListArray:
+        """The analyses of each distinct form, or of those at these rising indices."""
         batch = self.analyses
+        offsets = batch.offsets
+        columns = [batch.lemma_ids, batch.tag_ids, batch.origins, batch.scores]
+        if forms is not None and len(forms) < len(self.forms):
+            rows, offsets = spans(offsets, forms)
+            columns = [take(column, rows) for column in columns]
+        lemma_ids, tag_ids, origins, scores = columns
         fields = {
-            **self._fields(batch.lemma_ids, batch.tag_ids, batch.origins),
-            "tag": lookup(self.tagset.native, batch.tag_ids),
-            "score": pa.array(batch.scores),
-            "parts": lookup(batch.parts, batch.lemma_ids),
+            **self._fields(lemma_ids, tag_ids, origins),
+            "tag": lookup(self.tagset.native, tag_ids),
+            "score": pa.array(scores),
+            "parts": lookup(batch.parts, lemma_ids),
         }
-        rows = pa.StructArray.from_arrays([fields[name] for name in ANALYSIS.names], ANALYSIS.names)
-        return pa.ListArray.from_arrays(batch.offsets, rows)
+        items = pa.StructArray.from_arrays(
+            [fields[name] for name in ANALYSIS.names], ANALYSIS.names
+        )
+        return pa.ListArray.from_arrays(offsets, items)
 
     def to_table(self) -> pa.Table:
         """Every value spelled out, as a reader of the nested layout gets it."""

@@ -15,7 +15,6 @@ from morph.pipelines import storage
 from morph.pipelines.annotator import Annotator, Sourced, borrow_annotator
 from morph.pipelines.model_spec import ModelSpec
 from morph.pipelines.output_folder import OutputFolder
-from morph.pipelines.parquet_levels import lookup
 from morph.pipelines.parquet_writer import ParquetWriter
 from morph.pipelines.readers import InputOptions, read
 from morph.pipelines.row_group import RowGroup
@@ -23,6 +22,7 @@ from morph.pipelines.tasks import Span, Task
 from morph.schemas import output
 from morph.schemas.annotate_metrics import Counts, Rejected
 from morph.tokenizer import Vocabulary
+from morph.tokenizer.arrays import take
 
 GROUPS_A_STREAM_SHARD = 6
 
@@ -39,6 +39,8 @@ def run_task(task: Task, folder: OutputFolder, spec: ModelSpec) -> Counts:
             return counts
 
     with borrow_annotator(spec, folder.job.disambiguate) as annotator:
+        if spec.fingerprint() != folder.job.model_fingerprint:
+            raise MorphError(f"{folder.job.model}: the model or lexicon changed while the job ran")
         rejects = Counts()
         groups = annotator.row_groups(_batches(task, folder, annotator, rejects))
         size = GROUPS_A_STREAM_SHARD if task.is_stream else None
@@ -117,12 +119,10 @@ class _Shard:
             return
         known = len(self._forms)
         numbers = self._forms.intern(group.forms)
-        new = np.flatnonzero(numbers >= known)
+        new = np.flatnonzero(numbers >= known).astype(np.int32)
         set_ids = numbers + np.int64(self._first_set_id)
-        # Looked up twice, so that the values of the sets that are left out are not written.
-        sets = lookup(lookup(group.sets(), new), np.arange(len(new)))
-        self._sets.write({"set_id": pa.array(set_ids[new]), "analyses": sets})
-        column = pa.array(set_ids.take(group.form_ids))
+        self._sets.write({"set_id": pa.array(set_ids[new]), "analyses": group.sets(new)})
+        column = pa.array(take(set_ids, group.form_ids))
         self._words.write({**group.flat_columns(), "set_id": column})
 
     def close(self, is_last: bool) -> None:

@@ -10,6 +10,7 @@ from morph.analysis import AnalysisBatch
 from morph.pipelines.parquet_encodings import Ids, distinct, spans
 from morph.pipelines.parquet_levels import lookup
 from morph.tokenizer import Vocabulary
+from morph.tokenizer.arrays import take
 
 if TYPE_CHECKING:
     from morph.analyzer import Analyzer
@@ -65,16 +66,16 @@ class WordCache:
             self._parts = [pa.concat_arrays(self._parts)]
         rows, offsets = spans(self._offsets.values, word_ids)
         lemma_keys, part_keys = self._lemma_keys.values, self._part_keys.values
-        lemmas, lemma_ids = distinct(self._lemma_ids.values.take(rows), len(lemma_keys))
+        lemmas, lemma_ids = distinct(take(self._lemma_ids.values, rows), len(lemma_keys))
         return AnalysisBatch(
             offsets=offsets,
             lemma_ids=lemma_ids,
-            tag_ids=self._tag_ids.values.take(rows),
-            scores=self._scores.values.take(rows),
-            origins=self._origins.values.take(rows),
-            lemmas=lookup(self._lemmas.strings(), lemma_keys.take(lemmas), are_distinct=True),
-            parts=lookup(self._parts[0], part_keys.take(lemmas)),
-            tail_ids=self._tail_ids.values.take(word_ids),
+            tag_ids=take(self._tag_ids.values, rows),
+            scores=take(self._scores.values, rows),
+            origins=take(self._origins.values, rows),
+            lemmas=lookup(self._lemmas.strings(), take(lemma_keys, lemmas), are_distinct=True),
+            parts=lookup(self._parts[0], take(part_keys, lemmas)),
+            tail_ids=take(self._tail_ids.values, word_ids),
         )
 
     def make_room(self) -> None:

@@ -12,8 +12,10 @@ import pytest
 from test_annotate import CONLLU, MALFORMED, annotate, metrics, prose
 
 from morph import MorphError
-from morph.pipelines import AnnotatedFolder
+from morph.pipelines import AnnotatedFolder, ModelSpec
 from morph.pipelines.output_folder import locked
+from morph.pipelines.plan import Settings, make_plan
+from morph.pipelines.shards import run_task
 
 SMALL_SHARDS = "--shard-size", 3000
 
@@ -171,3 +173,25 @@ def test_the_reader_refuses_what_it_does_not_know(out, tmp_path):
     (out / "_job.json").write_text(json.dumps({**job, "version": 99}))
     with pytest.raises(MorphError, match="format 99"):
         AnnotatedFolder(out)
+
+
+def test_a_lexicon_edited_during_the_job_stops_it(text, tmp_path):
+    lexicon = tmp_path / "lexicon.tsv"
+    lexicon.write_text("blorp\tblorp\tX\n")
+    spec = ModelSpec("fi", str(lexicon))
+    plan = make_plan([str(text)], str(tmp_path / "out"), spec, Settings())
+    lexicon.write_text("blorp\tblarp\tX\n")
+    with pytest.raises(MorphError, match="changed while the job ran"):
+        run_task(plan.tasks[0], plan.folder, spec)
+
+
+def test_a_full_disk_gives_one_line_and_no_shard(text, tmp_path):
+    code = (
+        "import resource, sys; from morph.pipelines.cli import main;"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)); sys.exit(main())"
+    )
+    arguments = ["annotate", text, "--model", "fi", "--output", tmp_path / "out"]
+    job = subprocess.run([sys.executable, "-Bc", code, *arguments], capture_output=True, text=True)
+    assert job.returncode == 1 and "Traceback" not in job.stderr
+    assert job.stderr.endswith(".parquet: cannot write: File too large\n")
+    assert list(contents(tmp_path / "out")) == ["_job.json"]

@@ -72,6 +72,19 @@ def sparse_strings(data: Bytes, lengths: Ints, rows: NDArray[np.integer], size: 
 
 
 @kernel
+def _take(values: np.ndarray, index: Ints, result: np.ndarray) -> None:
+    for position in range(len(index)):
+        result[position] = values[np.uint32(index[position])]
+
+
+def take(values: np.ndarray, index: Ints) -> np.ndarray:
+    """`values[index]` in a third of the time, as the indices are neither widened nor checked."""
+    result = np.empty(len(index), values.dtype)
+    _take(values, index, result)
+    return result
+
+
+@kernel
 def _gather(source: Octets, starts: Ints, ends: Ints, target: Octets, offsets: Ints) -> None:
     position = 0
     for index in range(len(starts)):

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 import pyarrow as pa
 
-from morph.tokenizer.arrays import Ints, Ragged, integer_array, strings_of
+from morph.tokenizer.arrays import Ints, Ragged, integer_array, strings_of, take
 from morph.tokenizer.characters import MARKS, canonical
 from morph.tokenizer.roles import find_spellings, spellings
 from morph.tokenizer.rules import Rules
@@ -76,7 +76,7 @@ class Multiwords:
         """Where among these tokens the multiword ones are, their lengths, and their words."""
         if len(self._rows) < len(self._vocabulary):
             self._catch_up()
-        rows = self._rows[ids]
+        rows = take(self._rows, ids)
         at = np.flatnonzero(rows >= 0)
         return at, *self._words.take(rows[at])
 

@@ -13,6 +13,7 @@ from morph.tokenizer.arrays import (
     octets,
     padded,
     string_array,
+    take,
 )
 
 FIRST_SLOTS = 1 << 12
@@ -135,7 +136,9 @@ class Vocabulary:
         return string_array(self._arena[offsets[0] : offsets[-1]].copy(), offsets - offsets[0])
 
     def take(self, ids: Ints) -> pa.StringArray:
-        return string_array(*gather(self._arena, self._offsets[ids], self._offsets[ids + 1]))
+        return string_array(
+            *gather(self._arena, take(self._offsets, ids), take(self._offsets[1:], ids))
+        )
 
     def _allocate(self, slots: int, arena_bytes: int) -> None:
         self._size = 0

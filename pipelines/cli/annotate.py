@@ -1,11 +1,14 @@
 """`morph annotate`: a corpus in, a folder of Parquet out."""
 
 import argparse
+import ctypes
 import json
 import sys
 import time
 from contextlib import ExitStack
 from typing import Any
+
+import pyarrow as pa
 
 from morph.errors import MorphError
 from morph.pipelines import storage
@@ -18,6 +21,7 @@ from morph.schemas import output
 
 TOO_MANY_REJECTS = 3
 SECONDS_BETWEEN_LOG_LINES = 10
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -60,6 +64,7 @@ def run(args: argparse.Namespace) -> int:
 
     if args.max_rejects < 0:
         raise MorphError(f"--max-rejects must be 0 or more, not {args.max_rejects}")
+    _keep_freed_memory()
     runner.check_paths([*args.inputs, args.output])
     spec = ModelSpec(**model_options(args))
     settings = Settings(args.layout, args.disambiguate, input_options(args), args.shard_size)
@@ -87,6 +92,14 @@ def run(args: argparse.Namespace) -> int:
         file=sys.stderr,
     )
     return 0 if allowed else TOO_MANY_REJECTS
+
+
+def _keep_freed_memory() -> None:
+    """Asking the system for each batch's arrays anew takes a tenth of a job's time."""
+    pa.set_memory_pool(pa.system_memory_pool())
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(M_TRIM_THRESHOLD, 256 << 20)
 
 
 def _summary(metrics: dict[str, Any], folder: str) -> str:
