@@ -21,7 +21,7 @@ from morph.lexicon import MAX_LENGTH, Lexicon
 from morph.model_folder import LEXICON_FILE, RANKER_FILE, ModelFolder
 from morph.network import BACKENDS
 from morph.ranking import WEIGHTS, Ranker, Results, new_results, rank
-from morph.results import to_analyses, to_batch, trimmed
+from morph.results import joined, to_analyses, to_batch, to_sets, trimmed
 from morph.shapes import NO_SHAPE, SHAPES, ShapeFinder, normalize
 from morph.tagset import Tagset
 from morph.workspace import (
@@ -130,7 +130,7 @@ class Analyzer:
                     new.append(word)
             if len(cache) + len(new) > CACHED_WORDS:
                 cache = self._cache = {}  # replaced, not cleared: other threads may be reading it
-            fresh = (each for part in self._ranked(new) for each in to_analyses(part, self.tagset))
+            fresh = (each for part in self._ranked(new) for each in to_sets(part, self.tagset))
             for word, analyses in zip(new, fresh, strict=True):
                 lists[word] += analyses
                 if len(word) <= MAX_LENGTH and len(cache) < CACHED_WORDS:
@@ -139,8 +139,7 @@ class Analyzer:
 
     def analyze_batch(self, words: Sequence[str]) -> AnalysisBatch:
         """The same as columns, with no cache: the fast way for many distinct words."""
-        chunks = [Results(*map(np.array, results)) for results in self._ranked(_listed(words))]
-        return to_batch(chunks or [trimmed(self._room(0)[1], 0, 0, 0)])
+        return to_batch(self._results(_listed(words)))
 
     def knows(self, words: Sequence[str]) -> NDArray[np.bool_]:
         """Whether the lexicon has each word exactly as it is written."""
@@ -156,15 +155,17 @@ class Analyzer:
     def tag(self, sentences: Iterable[Iterable[str]]) -> list[list[Analysis]]:
         """For each word of each sentence, the analysis that its context favours."""
         listed = [_listed(sentence) for sentence in _listed(sentences)]
-        ids: dict[str, int] = {}
-        tokens = [ids.setdefault(word, len(ids)) for sentence in listed for word in sentence]
         offsets = [0, *itertools.accumulate(map(len, listed))]
+        ids: defaultdict[str, int] = defaultdict(itertools.count().__next__)
+        tokens = np.fromiter(map(ids.__getitem__, itertools.chain(*listed)), np.int32)
         words = list(ids)
-        batch = self.analyze_batch(words)
-        rows = self._context.choose(words, batch, np.array(tokens, np.int32), np.array(offsets))
-        sets, ranks = self.analyze(words), (rows - batch.offsets[tokens]).tolist()
-        chosen = [sets[word][place] for word, place in zip(tokens, ranks, strict=True)]
-        return [chosen[start:end] for start, end in itertools.pairwise(offsets)]
+        results = self._results(words)
+        rows = self._context.choose(words, to_batch(results), tokens, np.array(offsets))
+        rows, places = np.unique(rows, return_inverse=True)
+        with _collector_paused(len(tokens) > CHUNK):
+            analyses = to_analyses(results._replace(readings=results.readings[rows]), self.tagset)
+            chosen = list(map(analyses.__getitem__, places.tolist()))
+            return [chosen[start:end] for start, end in itertools.pairwise(offsets)]
 
     def generate(
         self, lemma: str, *, upos: str | None = None, feats: str | None = None
@@ -187,6 +188,10 @@ class Analyzer:
     @functools.cached_property
     def _guesser(self) -> Guesser:
         return guesser_of(self.folder, self.lexicon, self._backend)
+
+    def _results(self, words: Sequence[str]) -> Results:
+        chunks = [Results(*map(np.array, results)) for results in self._ranked(words)]
+        return joined(chunks or [trimmed(self._room(0)[1], 0, 0, 0)])
 
     def _ranked(self, words: Sequence[str]) -> Iterator[Results]:
         """The results of each chunk, valid until the next is asked for."""

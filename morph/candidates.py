@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from morph.analysis import Origin
-from morph.letters import NINE, ZERO, plain
+from morph.letters import NINE, ZERO, lower, plain
 from morph.lexicon import MAX_LENGTH, Lexicon, stands_at
 from morph.native import kernel
 from morph.suffix_tree import ITEM_COUNT, ITEM_LABEL, WORDS
@@ -13,8 +13,12 @@ from morph.workspace import (
     AS_WRITTEN,
     CASING,
     CERTAIN,
+    CHANCE,
     END,
+    LEMMA,
+    LEMMAS,
     LOWER,
+    MAX_LEMMAS,
     MAX_READINGS,
     PROBABILITY,
     READINGS,
@@ -215,7 +219,7 @@ def add_guesses(
                 continue
             rule = guide.classes[label, CASE_RULE]
             casing = AS_WRITTEN if rule in (KEEPS_CASE, UNCHANGED) else LOWER
-            if casing == AS_WRITTEN and work.words[word, CASING] == UPPER:
+            if casing == AS_WRITTEN and _is_shouted(lexicon, work, word):
                 casing = TITLE if guide.classes[label, STRIP] else AS_WRITTEN
             respell(work, lexicon.letters, word, casing)
             start, end = rules[row, place, LEMMA_START], rules[row, place, LEMMA_END]
@@ -223,21 +227,40 @@ def add_guesses(
             end = copy_string(guide.strings, rules[row, place, LEMMA_ADD], pool, end)
             lemma = add_lemma(work, lexicon.letters, word, end, GUESS, casing)
             probability = max(1, int(CERTAIN * (0.0 + chance) + 0.5))
+            if lemma >= 0:
+                work.lemmas[lemma, CHANCE] += probability
             for tag in range(guide.classes[label, FIRST_TAG], guide.classes[label + 1, FIRST_TAG]):
                 tag_id = guide.class_tags[tag]
                 add_reading(work.words, work.readings, word, lemma, tag_id, probability)
         _drop_unlikely(work, word, first, least)
 
 
+def _is_shouted(lexicon: Lexicon, work: Workspace, word: int) -> bool:
+    """HELSINGISSÄ is, but TASS-om is an acronym with an ending."""
+    last = work.text[work.words[word, END] - 1]
+    return work.words[word, CASING] == UPPER and lower(lexicon.letters, last) != last
+
+
 def _drop_unlikely(work: Workspace, word: int, first: int, least: int) -> None:
+    """If none is likely, a word without readings keeps the best of its likeliest lemma."""
     readings, last = work.readings, word * MAX_READINGS + work.words[word, READINGS]
-    # A word that has readings already needs no guess at any price.
-    best, kept = least if first > word * MAX_READINGS else 0, first
+    best, lemma, kept = 0, -1, first
     for row in range(first, last):
         best = max(best, readings[row, PROBABILITY])
+    if best < least and first == word * MAX_READINGS:
+        lemma, least = _likeliest_lemma(work, word), 0
+        for row in range(first, last):
+            least = max(least, readings[row, PROBABILITY] if readings[row, LEMMA] == lemma else 0)
     for row in range(first, last):
-        if readings[row, PROBABILITY] >= min(least, best):
+        if readings[row, PROBABILITY] >= least and (lemma < 0 or readings[row, LEMMA] == lemma):
             for column in range(PROBABILITY + 1):
                 readings[kept, column] = readings[row, column]
             kept += 1
     work.words[word, READINGS] -= last - kept
+
+
+def _likeliest_lemma(work: Workspace, word: int) -> int:
+    best = word * MAX_LEMMAS
+    for row in range(best, best + work.words[word, LEMMAS]):
+        best = row if work.lemmas[row, CHANCE] > work.lemmas[best, CHANCE] else best
+    return best

@@ -1,76 +1,93 @@
 """From a lemma to its forms."""
 
-from collections.abc import Sequence
+import functools
+
+import numpy as np
 
 from morph.analysis import ORIGIN_NAMES, Form, Origin
 from morph.errors import MorphError
 from morph.lexicon import MAX_LENGTH, Lexicon, with_each_tail
-from morph.paradigms import Paradigms
-from morph.patterns import Lexeme
+from morph.paradigms import Entry, Paradigms
 from morph.tagset import Tagset
+from morph.trie import Table
 
 Cell = tuple[str, str, str, str, str]  # prefix, suffix with any tail, tag, UPOS, FEATS
 Wanted = tuple[str | None, frozenset[str]]  # a UPOS and features
 
-CACHED_PATTERNS = 256
+CACHED_CELLS = 1_000_000
 
 
 class Generator:
     def __init__(self, lexicon: Lexicon, user_lexicon: Lexicon | None, tagset: Tagset) -> None:
-        self._lexicon, self._tagset = lexicon, tagset
+        self._lexicon, self._rows = lexicon, tagset.rows
         self._paradigms = Paradigms(lexicon, tagset)
         self._sources = [(self._paradigms, Origin.LEXICON)]
         if user_lexicon:
             self._sources.insert(0, (Paradigms(user_lexicon, tagset), Origin.USER))
+        self._sizes = np.array([feats.count("|") for _, _, feats in self._rows])
+        self._wanted_tags = functools.lru_cache(64)(self._find_tags)
         self._cells: dict[tuple[object, ...], list[Cell]] = {}
+        self._cell_count = 0
 
     def generate(self, lemma: str, upos: str | None, feats: str | None, guess: bool) -> list[Form]:
         wanted = upos, _features(feats or "_")
         if len(lemma) > MAX_LENGTH:
             return []
-        found = [
-            (each, origin) for source, origin in self._sources for each in source.of(lemma, upos)
-        ]
+        found = [(each, *source) for source in self._sources for each in source[0].of(lemma, upos)]
         if not found and guess:
-            found = [(each, Origin.GUESS) for each in self._paradigms.guessed(lemma, upos)]
+            guessed = self._paradigms.guessed(lemma, upos)
+            found = [(each, self._paradigms, Origin.GUESS) for each in guessed]
         forms = []
         new = tuple.__new__  # three times as fast as the named tuple's own constructor
-        for lexeme, origin in found:
-            stem, name = lexeme.stem, ORIGIN_NAMES[origin]
+        for entry, source, origin in found:
+            stem, name = entry.stem, ORIGIN_NAMES[origin]
             forms += [
                 new(Form, (prefix + stem + suffix, word_class, features, tag, name))
-                for prefix, suffix, tag, word_class, features in self._cells_of(lexeme, wanted)
+                for prefix, suffix, tag, word_class, features in self._cached(source, entry, wanted)
             ]
-        return _distinct(forms) if len(found) > 1 else forms
+        return list(dict.fromkeys(forms)) if len(found) > 1 else forms
 
-    def _cells_of(self, lexeme: Lexeme, wanted: Wanted) -> list[Cell]:
-        key = id(lexeme.pattern), self._paradigms.harmony(lexeme.stem), wanted
+    def _cached(self, source: Paradigms, entry: Entry, wanted: Wanted) -> list[Cell]:
+        key = source, entry.pattern, self._paradigms.harmony(entry.stem), wanted
         cells = self._cells.get(key)
         if cells is None:
-            if len(self._cells) >= CACHED_PATTERNS:
-                self._cells = {}
-            upos, features = wanted
-            cells = self._cells[key] = [
-                cell
-                for cell in self._all_cells(lexeme)
-                if upos in (None, cell[3]) and (not features or features <= _features(cell[4]))
-            ]
+            if self._cell_count > CACHED_CELLS:
+                self._cells, self._cell_count = {}, 0
+            cells = self._cells[key] = self._cells_of(source, entry, wanted)
+            self._cell_count += len(cells) + 1
         return cells
 
-    def _all_cells(self, lexeme: Lexeme) -> list[Cell]:
+    def _cells_of(self, source: Paradigms, entry: Entry, wanted: Wanted) -> list[Cell]:
         """The bare forms with the plainest first, and then those with each tail."""
-        ids, rows = self._tagset.ids, self._tagset.rows
-        bare = sorted((ids[tag], prefix, suffix) for prefix, suffix, tag in lexeme.pattern)
-        bare.sort(key=lambda cell: rows[cell[0]][2].count("|"))
-        cells = [(prefix, suffix, *rows[tag]) for tag, prefix, suffix in bare]
-        results = with_each_tail(self._lexicon, [tag for tag, _, _ in bare])
-        for tail, tags in zip(self._paradigms.tails, results, strict=True):
-            cells += [
-                (prefix, suffix + tail.text, *rows[tag])
-                for tag, (_, prefix, suffix) in zip(tags, bare, strict=True)
-                if tag >= 0 and tail.suits(prefix + lexeme.stem + suffix)
-            ]
+        keys, tags = source.supplements(entry.pattern).T
+        order = np.lexsort((tags, self._sizes[tags]))
+        keys, tags = (
+            keys[order],
+            np.vstack([tags[order], with_each_tail(self._lexicon, tags[order]).T]),
+        )
+        cells = []
+        chosen = self._wanted_tags(wanted)[tags]
+        for tail, row, kept in zip([None, *self._paradigms.tails], tags, chosen, strict=True):
+            for key, tag in zip(keys[kept].tolist(), row[kept].tolist(), strict=True):
+                prefix, suffix = source.affixes(key)
+                if not tail or tail.suits(prefix + entry.stem + suffix):
+                    cells.append((prefix, suffix + tail.text if tail else suffix, *self._rows[tag]))
         return cells
+
+    def _find_tags(self, wanted: Wanted) -> Table:
+        """Whether each tag is wanted; then False, for tag -1."""
+        upos, features = wanted
+        values = [feature.partition("=")[2] for feature in features]
+        fits = (
+            upos in (None, word_class)
+            and (
+                not features
+                or all(value in feats for value in values)
+                and features <= _features(feats)
+            )
+            for _, word_class, feats in self._rows
+        )
+        return np.array([*fits, False])
 
 
 def _features(feats: str) -> frozenset[str]:
@@ -79,10 +96,3 @@ def _features(feats: str) -> frozenset[str]:
     if not all(name and values for name, _, values in pairs):
         raise MorphError(f"features are written like Case=Gen|Number=Plur, not {feats!r}")
     return frozenset(f"{name}={value}" for name, _, values in pairs for value in values.split(","))
-
-
-def _distinct(forms: Sequence[Form]) -> list[Form]:
-    first: dict[tuple[str, str], Form] = {}
-    for form in forms:
-        first.setdefault((form.form, form.tag), form)
-    return list(first.values())

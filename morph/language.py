@@ -37,8 +37,10 @@ class Tail(NamedTuple):
     negated: bool = False  # the host must fail the test above
 
     def suits(self, host: str) -> bool:
-        deciding = [letter for letter in host if letter in self.among or not self.among][-1:]
-        return not self.needs or any(letter in self.needs for letter in deciding) != self.negated
+        for letter in reversed(host if self.needs else ""):
+            if letter in self.among or not self.among:
+                return (letter in self.needs) != self.negated
+        return self.negated or not self.needs
 
 
 @dataclass

@@ -51,8 +51,8 @@ def with_tail(lexicon: Lexicon, tag: int, tail: int) -> int:
     return tag if tail < 0 else lexicon.tailed[lexicon.tags[tag, TAILED_ROW], tail]
 
 
-def with_each_tail(lexicon: Lexicon, tags: list[int]) -> list[list[int]]:
-    return lexicon.tailed[lexicon.tags[tags, TAILED_ROW]].T.tolist()
+def with_each_tail(lexicon: Lexicon, tags: list[int] | Table) -> Table:
+    return lexicon.tailed[lexicon.tags[tags, TAILED_ROW]]
 
 
 def stands_at(text: Table, string: int, spelling: Table, start: int, end: int) -> bool:

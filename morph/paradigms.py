@@ -11,12 +11,20 @@ from morph import lexicon as columns
 from morph.language import Tail
 from morph.letters import PLAIN
 from morph.lexicon import ADD, CUT, PATTERN, PREFIX_SLOTS, Lexicon, prefixes_in, string_at
-from morph.patterns import Lexeme, Pattern, Supplement, shared_length
+from morph.patterns import Pattern, Supplement, shared_length
 from morph.tagset import Tagset
-from morph.trie import LABEL, Table, item_nodes_of, parents_of
+from morph.trie import LABEL, Table, item_nodes_of, parents_of, viewed
 
 WORTH_REMEMBERING = 256  # lexemes that share an ending
 VOTERS = 48
+
+
+class Entry(NamedTuple):
+    """A lexeme, with its pattern as a row of the lexicon."""
+
+    lemma: str
+    stem: str
+    pattern: int
 
 
 class _Ending(NamedTuple):
@@ -32,6 +40,8 @@ class Paradigms:
         self._lexicon, self._tagset = lexicon, tagset
         self._parents, self._stem_nodes = parents_of(lexicon.stems), item_nodes_of(lexicon.stems)
         self._prefixes = prefixes_in(lexicon)
+        self._stems = viewed((lexicon.stems, self._parents))
+        self._suffixes = viewed((lexicon.endings, lexicon.endings[:, columns.PARENT]))
         nodes, cuts = self._stem_nodes.copy(), lexicon.lexemes[:, CUT]
         cut = np.flatnonzero(cuts)
         for depth in range(1, cuts.max(initial=0) + 1):
@@ -39,13 +49,13 @@ class Paradigms:
             nodes[cut] = self._parents[nodes[cut]]
         added = lexicon.text[lexicon.lexemes[:, ADD]]
         self._endings = {"": _Ending(np.arange(len(nodes), dtype=np.int32), added, nodes)}
-        self._pattern = functools.cache(self._read_pattern)
-        self._suffix = functools.cache(self._read_suffix)
+        self.pattern = functools.cache(self._read_pattern)
+        self.affixes = functools.cache(self._read_affixes)
         self._has_upos = functools.cache(self._check_upos)
         self.tails = [self._read_tail(row) for row in lexicon.tails.tolist()]  # without their tags
         self._harmonies = list({(t.needs, t.among): t for t in self.tails if t.needs}.values())
 
-    def of(self, lemma: str, upos: str | None = None) -> list[Lexeme]:
+    def of(self, lemma: str, upos: str | None = None) -> list[Entry]:
         """The lexemes of a known lemma."""
         endings = list(self._narrow(lemma))
         if len(endings) < len(lemma) or not lemma:
@@ -54,7 +64,7 @@ class Paradigms:
         whole = lexemes[(added == 0) & (nodes == 0)].tolist()
         return [self._lexeme(each, lemma) for each in whole if self._suits(each, upos)]
 
-    def guessed(self, lemma: str, upos: str | None = None) -> list[Lexeme]:
+    def guessed(self, lemma: str, upos: str | None = None) -> list[Entry]:
         """Lexemes for a new lemma, inflected as most of the lemmas that end as it does."""
         lexemes, harmony = self._lexicon.lexemes, self.harmony(lemma)
         for ending in reversed(list(self._narrow(lemma))):
@@ -73,6 +83,12 @@ class Paradigms:
                 if found := inflected_like(lemma, self.of(model, upos)):
                     return found
         return []
+
+    def supplements(self, pattern: int) -> Table:
+        """The pattern's rows that are whole words, and not only parts of compounds."""
+        start, end = self._lexicon.patterns[pattern : pattern + 2, columns.FIRST_SUPPLEMENT]
+        rows = self._lexicon.supplements[start:end]
+        return rows[self._lexicon.tags[rows[:, columns.TAG], columns.FLAGS] & columns.FREE > 0]
 
     def harmony(self, text: str) -> tuple[bool, ...]:
         """Texts that agree in this take the same tails."""
@@ -104,35 +120,22 @@ class Paradigms:
     def _check_upos(self, pattern: int, upos: str | None) -> bool:
         if upos is None:
             return True
-        tags = self._supplements(pattern)[:, columns.TAG]
+        tags = self.supplements(pattern)[:, columns.TAG]
         _, samples = np.unique(self._lexicon.tags[tags, columns.CATEGORY], return_index=True)
         return any(self._tagset.row(tag)[1] == upos for tag in tags[samples].tolist())
 
-    def _lexeme(self, lexeme: int, lemma: str) -> Lexeme:
-        pattern = self._pattern(int(self._lexicon.lexemes[lexeme, PATTERN]))
-        return Lexeme(lemma, self._stem(lexeme), pattern)
+    def _lexeme(self, lexeme: int, lemma: str) -> Entry:
+        return Entry(lemma, self._stem(lexeme), int(self._lexicon.lexemes[lexeme, PATTERN]))
 
     def _stem(self, lexeme: int) -> str:
-        return _climb(self._lexicon.stems, self._parents, self._stem_nodes[lexeme])[::-1]
+        return _climb(*self._stems, int(self._stem_nodes[lexeme]))[::-1]
 
-    def _read_suffix(self, node: int) -> str:
-        return _climb(self._lexicon.endings, self._lexicon.endings[:, columns.PARENT], node)
-
-    def _supplements(self, pattern: int) -> Table:
-        start, end = self._lexicon.patterns[pattern : pattern + 2, columns.FIRST_SUPPLEMENT]
-        return self._lexicon.supplements[start:end]
+    def _read_affixes(self, key: int) -> tuple[str, str]:
+        return self._prefixes[key % PREFIX_SLOTS], _climb(*self._suffixes, key // PREFIX_SLOTS)
 
     def _read_pattern(self, pattern: int) -> Pattern:
-        rows = self._supplements(pattern)
-        rows = rows[self._lexicon.tags[rows[:, columns.TAG], columns.FLAGS] & columns.FREE > 0]
-        return tuple(
-            Supplement(
-                self._prefixes[key % PREFIX_SLOTS],
-                self._suffix(key // PREFIX_SLOTS),
-                self._tagset.columns[0][tag],
-            )
-            for key, tag in rows.tolist()
-        )
+        rows, tags = self.supplements(pattern).tolist(), self._tagset.columns[0]
+        return tuple(Supplement(*self.affixes(key), tags[tag]) for key, tag in rows)
 
     def _read_tail(self, row: list[int]) -> Tail:
         text, needs, among = (string_at(self._lexicon.text, each) for each in row[:3])
@@ -147,12 +150,12 @@ def _climb(trie: Table, parents: Table, node: int) -> str:
     return "".join(letters)
 
 
-def inflected_like(lemma: str, models: list[Lexeme]) -> list[Lexeme]:
+def inflected_like(lemma: str, models: list[Entry]) -> list[Entry]:
     """Lexemes that change the lemma's end as the models do theirs; none if it ends otherwise."""
     found = []
-    for model, stem, pattern, *_ in models:
+    for model, stem, pattern in models:
         kept = shared_length(model, stem)
         changing = model[kept:]
         if lemma.endswith(changing) and (len(lemma) > len(changing) or kept == 0):
-            found.append(Lexeme(lemma, lemma.removesuffix(changing) + stem[kept:], pattern))
+            found.append(Entry(lemma, lemma.removesuffix(changing) + stem[kept:], pattern))
     return found

@@ -28,7 +28,12 @@ def trimmed(results: Results, words: int, readings: int, lemmas: int) -> Results
     )
 
 
-def to_analyses(results: Results, tagset: Tagset) -> list[tuple[Analysis, ...]]:
+def to_sets(results: Results, tagset: Tagset) -> list[tuple[Analysis, ...]]:
+    analyses, ends = to_analyses(results, tagset), [0, *results.words[:, 0].tolist()]
+    return [analyses[start:end] for start, end in itertools.pairwise(ends)]
+
+
+def to_analyses(results: Results, tagset: Tagset) -> tuple[Analysis, ...]:
     lemma_text, parts_text = text_of(results.lemma_text), text_of(results.parts_text)
     lemmas, parts = [], []
     start = parts_start = 0
@@ -50,22 +55,24 @@ def to_analyses(results: Results, tagset: Tagset) -> list[tuple[Analysis, ...]]:
         strict=True,
     )
     # Three times as fast as the named tuple's own constructor.
-    analyses: tuple[Analysis, ...] = tuple(map(tuple.__new__, itertools.repeat(Analysis), rows))
-    ends = [0, *results.words[:, 0].tolist()]
-    return [analyses[start:end] for start, end in itertools.pairwise(ends)]
+    return tuple(map(tuple.__new__, itertools.repeat(Analysis), rows))
 
 
-def to_batch(chunks: Sequence[Results]) -> AnalysisBatch:
+def joined(chunks: Sequence[Results]) -> Results:
     """Joins trimmed copies of one or more chunks."""
-    import pyarrow as pa
-
     starts = np.zeros(4, np.int32)
     for chunk in chunks:
         chunk.words[:, 0] += starts[0]
         chunk.readings[:, 0] += starts[1]
         chunk.lemmas[:] += starts[2:]
         starts += [len(table) for table in chunk[1:]]
-    words, readings, lemmas, lemma_text, parts_text = map(np.concatenate, zip(*chunks, strict=True))
+    return Results(*map(np.concatenate, zip(*chunks, strict=True)))
+
+
+def to_batch(results: Results) -> AnalysisBatch:
+    import pyarrow as pa
+
+    words, readings, lemmas, lemma_text, parts_text = results
     separators = np.flatnonzero(parts_text == PART_END)
     parts = _strings(np.delete(parts_text, separators), separators - np.arange(len(separators)))
     part_offsets = np.append(0, np.searchsorted(separators, lemmas[:, 1])).astype(np.int32)

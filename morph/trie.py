@@ -26,7 +26,7 @@ def text_of(letters: Table) -> str:
 def viewed(value: Any) -> Any:
     """Tables as memoryviews, so that a kernel's helpers get plain numbers when Python runs them."""
     if isinstance(value, tuple):
-        return type(value)(*map(viewed, value))
+        return getattr(type(value), "_make", tuple)(map(viewed, value))
     return memoryview(value) if isinstance(value, np.ndarray) else value
 
 

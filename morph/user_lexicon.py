@@ -78,10 +78,10 @@ def _analogy(paradigms: Paradigms, lemma: str, model: str, upos: str | None = No
     models = paradigms.of(model, upos)
     if not models:
         raise MorphError(f"the model has no {upos or 'lemma'} {model!r} to inflect like")
-    lexemes = inflected_like(_checked(lemma), models)
-    if not lexemes:
+    entries = inflected_like(_checked(lemma), models)
+    if not entries:
         raise MorphError(f"{lemma!r} lacks the ending that {model!r} changes: name another lemma")
-    return lexemes
+    return [Lexeme(lemma, stem, paradigms.pattern(pattern)) for _, stem, pattern in entries]
 
 
 def _reading(fields: Sequence[str]) -> tuple[str, str, str]:
@@ -102,7 +102,7 @@ def _checked(word: str) -> str:
 
 
 def _tails_for(tags: set[str], tails: list[Tail], lexicon: Lexicon, tagset: Tagset) -> list[Tail]:
-    results = with_each_tail(lexicon, [tagset.ids[tag] for tag in tags])
+    results = with_each_tail(lexicon, [tagset.ids[tag] for tag in tags]).T.tolist()
     return [
         tail._replace(
             tags={tag: tagset.rows[r][0] for tag, r in zip(tags, row, strict=True) if r >= 0}

@@ -19,7 +19,8 @@ CERTAIN = 10_000  # probabilities and scores are integers, in ten-thousandths
 
 # Columns.
 START, END, SHAPE, SHAPE_PATTERN, SHAPE_END, CASING, LEMMAS, READINGS = range(8)
-TEXT, LENGTH, PARTS_LENGTH, HASH, ORIGIN, SPELLING, COMMONNESS, PENALTY, SHARE, OUTPUT = range(10)
+TEXT, LENGTH, PARTS_LENGTH, HASH, ORIGIN, SPELLING = range(6)  # lemmas
+COMMONNESS, PENALTY, CHANCE, SHARE, OUTPUT = range(6, 11)
 LEMMA, TAG_ID, PROBABILITY, SCORE, ORDER = range(5)
 POSITION, NODE, PREVIOUS, LETTER = range(4)  # the trail
 TAIL, HOST_END = 2, 3  # ends, after POSITION and NODE
@@ -53,7 +54,7 @@ def new_workspace(letters: int) -> Workspace:
             CHUNK,
             CHUNK,
             (slots, 8),
-            (slots * MAX_LEMMAS, 10),
+            (slots * MAX_LEMMAS, 11),
             (slots * MAX_READINGS, 5),
             slots * MAX_LEMMAS * ROOM_FOR_LEMMA + 2 * letters,
             MAX_LENGTH,
@@ -116,7 +117,8 @@ def add_lemma(
     pool[0] = end
     lemmas[row, TEXT], lemmas[row, LENGTH], lemmas[row, PARTS_LENGTH] = start, length, 0
     lemmas[row, HASH], lemmas[row, ORIGIN], lemmas[row, SPELLING] = hashed, origin, spelling
-    lemmas[row, COMMONNESS] = lemmas[row, PENALTY] = lemmas[row, SHARE] = 0
+    lemmas[row, COMMONNESS] = lemmas[row, PENALTY] = 0
+    lemmas[row, CHANCE] = lemmas[row, SHARE] = 0
     lemmas[row, OUTPUT] = -1
     return row
 
