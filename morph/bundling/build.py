@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,7 @@ import morph
 from morph.compiler import compile_lexicon, distinct_patterns
 from morph.language import GoldWord, Language
 from morph.model_folder import ModelFolder
+from morph.patterns import Pattern
 from morph.training.agreement import agreement
 from morph.training.assembly import start_model
 from morph.training.classes import ClassedWords, WordSets
@@ -22,23 +24,23 @@ from morph.training.loop import Run
 from morph.training.ranker import add_ranker
 
 STEPS = ("case", "diacritics", "compounds", "rare names")
-GUESSER = Settings(
-    letter=6,
-    bag=16,
-    hidden=96,
-    width=24,
-    dropout=0.05,
-    epochs=3,
-    batch_size=512,
-)
+GUESSER = Settings(letter=6, bag=16, hidden=96, width=24, dropout=0.05, epochs=3, batch_size=512)
 CANDIDATES = 12
-CAPITALISED = 0.1
+CAPITALISED, TAILED = 0.1, 0.05  # shares of the guesser's words
 GUESSER_WORDS = 700_000
 FOLDS, FOLDS_USED = 5, 3
 THRESHOLD = 0.05
 LEAST_SHARE = 0.05
 
 Treebank = Sequence[Sequence[GoldWord]]
+
+
+class _Cells(NamedTuple):
+    """A pattern's prefixes and suffixes with their tags, and how likely text is to have them."""
+
+    options: list[tuple[tuple[str, str], tuple[str, ...]]]
+    cumulative: list[float]
+    weight: float
 
 
 def build(path: Path, language: Language, treebank: Treebank, card: str, run: Run) -> ModelFolder:
@@ -68,37 +70,34 @@ def _tag_counts(analyzer: morph.Analyzer, treebank: Treebank) -> Counter[str]:
     return tags
 
 
+def _cells(pattern: Pattern, language: Language, tag_counts: Mapping[str, int]) -> _Cells:
+    tags: dict[tuple[str, str], tuple[str, ...]] = {}
+    for prefix, suffix, tag in pattern:
+        if tag not in language.bound_tags:
+            tags[prefix, suffix] = (*tags.get((prefix, suffix), ()), tag)
+    counts = [sum(tag_counts.get(tag, 0) for tag in each) for each in tags.values()]
+    cumulative = list(accumulate(count**0.8 + 0.3 for count in counts))
+    return _Cells(list(tags.items()), cumulative, (bool(tags) + sum(counts)) ** 0.3)
+
+
 def _sample_words(language: Language, tag_counts: Mapping[str, int], seed: int) -> WordSets:
     """Forms of random lexemes, in the inflections that text is likely to have."""
-    chance = random.Random(seed)
-    cells = {}
-    for pattern in distinct_patterns(language.lexemes):
-        tags: dict[tuple[str, str], list[str]] = {}
-        for prefix, suffix, tag in pattern:
-            if tag not in language.bound_tags:
-                tags.setdefault((prefix, suffix), []).append(tag)
-        weights = [
-            sum(tag_counts.get(tag, 0) for tag in each) ** 0.8 + 0.3 for each in tags.values()
-        ]
-        cells[id(pattern)] = (
-            [(*key, tuple(each)) for key, each in tags.items()],
-            list(accumulate(weights)),
-        )
-    # Words that the lexicon lacks resemble those that are in use more than its oddities.
-    lexemes = [lexeme for lexeme in language.lexemes if cells[id(lexeme.pattern)][0]]
+    chance, lexemes = random.Random(seed), language.lexemes
+    cells = {id(each): _cells(each, language, tag_counts) for each in distinct_patterns(lexemes)}
+    # Words that reach the guesser resemble simple words in use more than compounds and oddities.
     weights = [
-        (3 if lexeme.frequency else 1) * min(len(lexeme.pattern), 100) ** 0.3 for lexeme in lexemes
+        cells[id(each.pattern)].weight * (3 if each.frequency else 1) * (1 if each.parts else 3)
+        for each in lexemes
     ]
     words: dict[str, dict[str, tuple[str, ...]]] = {}
     for lemma, stem, pattern, *_ in chance.choices(lexemes, weights, k=GUESSER_WORDS):
-        options, cumulative = cells[id(pattern)]
-        prefix, suffix, tags_of_form = chance.choices(options, cum_weights=cumulative)[0]
+        options, cumulative, _ = cells[id(pattern)]
+        (prefix, suffix), tags = chance.choices(options, cum_weights=cumulative)[0]
         form = prefix + stem + suffix
-        if language.tails and chance.random() < 0.05:
+        if language.tails and chance.random() < TAILED:
             tail = chance.choice(language.tails)
-            if tail.suits(form) and (
-                tailed := [tail.tags[t] for t in tags_of_form if t in tail.tags]
-            ):
-                form, tags_of_form = form + tail.text, tuple(tailed)
-        words.setdefault(form, {}).setdefault(lemma, tags_of_form)
+            tailed = tuple(tail.tags[tag] for tag in tags if tag in tail.tags)
+            if tailed and tail.suits(form):
+                form, tags = form + tail.text, tailed
+        words.setdefault(form, {}).setdefault(lemma, tags)
     return {form: list(readings.items()) for form, readings in words.items()}
