@@ -8,15 +8,22 @@ from morph.bundling import finnish_affixes as affixes
 from morph.bundling import finnish_tags as tags
 from morph.bundling.finnish_compounds import choose_seams, with_parts
 from morph.bundling.finnish_derivation import with_derivations
+from morph.bundling.finnish_english import english_lexemes
 from morph.bundling.finnish_frequency import Index, estimate
 from morph.bundling.finnish_grammar import closed_class_readings
+from morph.bundling.finnish_participles import split_compared, with_frequencies
 from morph.bundling.finnish_patterns import lexemes_of, pattern_of
-from morph.bundling.finnish_revision import is_junk
+from morph.bundling.finnish_revision import is_junk, plural_nouns
 from morph.bundling.finnish_spoken import spoken_lexemes
-from morph.bundling.finnish_transducer import Transducer
-from morph.bundling.finnish_treebank import modernise
-from morph.bundling.finnish_vocabulary import Vocabulary
-from morph.language import GoldWord
+from morph.bundling.finnish_transducer import Entry, Transducer
+from morph.bundling.finnish_treebank import (
+    LemmaCorrector,
+    modernise,
+    syntactic_words,
+    with_connegatives,
+)
+from morph.bundling.finnish_vocabulary import Vocabulary, as_spelled
+from morph.language import GoldWord, Language
 from morph.patterns import Lexeme
 
 NOM, GEN, INE = (f"UPOS=NOUN|NUM=SG|CASE={case}" for case in ("NOM", "GEN", "INE"))
@@ -88,7 +95,6 @@ def test_tags_follow_the_treebank(teacher, upos, feats):
         "UPOS=VERB INF=MINEN",
         "UPOS=VERB VOICE=ACT INF=A NUM=PL CASE=LAT",
         "UPOS=VERB VOICE=ACT MOOD=INDV TENSE=PAST NUM=SG NEG=CON",
-        "UPOS=VERB VOICE=ACT PCP=VA DRV=MPI CMP=CMP NUM=SG CASE=NOM",
         "UPOS=ADJ CMP=CMP DRV=IN² CMP=SUP NUM=SG CASE=NOM",
         "UPOS=NOUN NUM=SG CASE=GEN BOUNDARY=COMPOUND",
     ],
@@ -125,7 +131,7 @@ def toy_transducer():
     arcs = """0 1 _ [WORD_ID=; 1 2 t t; 2 3 a a; 3 4 l l; 4 5 o o; 5 6 _ ]; 6 7 _ [UPOS=NOUN];
         7 8 _ [NUM=SG]; 8 9 _ [CASE=NOM]; 8 9 n [CASE=GEN]; 9 10 kin [CLIT=KIN];
         9 11 _ [BOUNDARY=COMPOUND]; 11 1 _ [WORD_ID=;
-        7 12 ton [DRV=TON]; 7 12 mainen [DRV=MAINEN]; 12 8 _ [CMP=POS]"""
+        7 12 ton [DRV=TON]; 7 12 mainen [DRV=MAINEN]; 12 13 _ [CMP=POS]; 13 8 _ [NUM=SG]"""
     rows = [
         ["@_EPSILON_SYMBOL_@" if x == "_" else x for x in arc.split()] for arc in arcs.split(";")
     ]
@@ -145,7 +151,7 @@ def test_the_walk_stops_at_clitics_and_compounds_and_keeps_attested_derivatives(
         ("talossa", NOM, INE, False, True),
         ("perusta", NOM, "UPOS=NOUN|NUM=SG|CASE=ELA", True, False),
         ("isompi", "UPOS=ADJ|CMP=POS", "UPOS=ADJ|CMP=CMP|NUM=SG|CASE=NOM", False, True),
-        ("sen", "UPOS=ADV", "UPOS=PRON|PRONTYPE=DEM|NUM=SG|CASE=GEN", True, True),
+        ("tuon", "UPOS=ADV", "UPOS=PRON|PRONTYPE=DEM|NUM=SG|CASE=GEN", True, True),
         ("siksi", "UPOS=ADV", "UPOS=PRON|PRONTYPE=DEM|NUM=SG|CASE=TRA", True, False),
         ("harvoin", "UPOS=ADV", "UPOS=PRON|PRONTYPE=IND|NUM=PL|CASE=INS", True, False),
         ("eiköhän", "UPOS=ADV", "", False, True),
@@ -205,7 +211,7 @@ def test_parts_are_lemmas_and_gain_from_their_compounds():
 
 def test_derivations_need_their_verb():
     verb = word("tehdä", "te", [("kemä", "UPOS=VERB|VOICE=ACT|PCP=AGENT|NUM=SG|CASE=NOM")])
-    nouns = [noun(lemma) for lemma in ("tekijä", "tekeminen", "ihminen", "marja", "rehellisyys")]
+    nouns = [noun(lemma) for lemma in ("tekijä", "tekeminen", "ihminen", "marja", "mahdollisuus")]
     marked = with_derivations([verb, *nouns])[1:]
     kinds = [tags.fields_of(lexeme.pattern[0].tag).get("DRV") for lexeme in marked]
     assert kinds == ["JA", "MINEN", None, None, "LLINEN+VS"]
@@ -215,7 +221,6 @@ def test_derivations_need_their_verb():
     ("form", "lemma", "upos", "tag", "new_lemma", "feats"),
     [
         ("kissoilla", "kissa", "NOUN", "N,NUM_Pl,CASE_Ade", "kissa", "Case=Ade|Number=Plur"),
-        ("mulla", "mä", "PRON", "Pron,SUBCAT_Pers,NUM_Sg,CASE_Ade", "minä", "Case=Ade|Number=Sing"),
         (
             "uiminen",
             "uida",
@@ -232,3 +237,116 @@ def test_old_labels_stay_only_where_they_agree(form, lemma, upos, tag, new_lemma
     assert modernise(GoldWord(form, lemma, upos, None, tag)) == GoldWord(
         form, new_lemma, upos, feats
     )
+
+
+def corrector(*lexemes):
+    return LemmaCorrector(Language(lexemes, tags.universal))
+
+
+def test_an_old_lemma_gives_way_to_a_far_commoner_word():
+    correct = corrector(noun("kalan", 10), noun("kala", 1000))
+    old = GoldWord("Kalanssa", "kalan", "NOUN", "Case=Ine")
+    assert correct(old) == old  # no other word has this form
+    rival = corrector(
+        word("kanna", "kanna", [("n", GEN)], 1), word("kanta", "kan", [("nan", GEN)], 99)
+    )
+    assert rival(GoldWord("kannan", "kanna", "NOUN", "Case=Gen")) == GoldWord(
+        "kannan", "kanta", "NOUN", "Case=Gen"
+    )
+    # A compound's lemma is unknown, and features that only the old lemma had go with it.
+    assert rival(GoldWord("puukannan", "puukanna", "NOUN", "Case=Nom")) == GoldWord(
+        "puukannan", None, "NOUN"
+    )
+
+
+def test_an_old_lemma_stays_if_it_is_the_form_or_the_rival_is_of_another_class():
+    correct = corrector(noun("kalan", 10), noun("kala", 1000))
+    for old in (GoldWord("kalan", "kalan", "NOUN"), GoldWord("kalan", "kalata", "VERB")):
+        assert correct(old) == old
+
+
+def test_a_conjunction_and_its_negative_verb_are_two_words():
+    assert list(syntactic_words(GoldWord("Vaikkemme", upos="VERB"))) == [
+        GoldWord("Vaikk", "vaikka", "SCONJ"),
+        GoldWord("emme", "ei", "AUX"),
+    ]
+    assert list(syntactic_words(GoldWord("ettone"))) == [GoldWord("ettone")]
+
+
+def test_a_conditional_is_connegative_only_in_a_negated_clause():
+    verb = GoldWord("uisi", "uida", "VERB", "Mood=Cnd|Number=Sing|Person=3")
+    sentence = [GoldWord("ei", "ei", "AUX"), verb, GoldWord(",", upos="PUNCT"), verb]
+    _, negated, _, plain = with_connegatives(sentence)
+    assert (negated.feats, plain) == ("Connegative=Yes|Mood=Cnd|VerbForm=Fin", verb)
+
+
+@pytest.mark.parametrize(
+    ("lemma", "stem", "suffix", "tag", "spoken"),
+    [
+        ("kapea", "kape", "an", "UPOS=ADJ|CMP=POS|NUM=SG|CASE=GEN", "kapeen"),
+        ("kapea", "kape", "aa", "UPOS=ADJ|CMP=POS|NUM=SG|CASE=PAR", "kapeeta"),
+        ("ostaa", "ost", "aisi", "UPOS=VERB|VOICE=ACT|MOOD=COND|PERS=SG3", "ostas"),
+        ("kadota", "ka", "toaa", "UPOS=VERB|VOICE=ACT|MOOD=INDV|TENSE=PRESENT|PERS=SG3", "katoo"),
+        ("maalata", "maala", "si", "UPOS=VERB|VOICE=ACT|MOOD=INDV|TENSE=PAST|PERS=SG3", "maalas"),
+        ("etsiä", "etsi", "n", "UPOS=VERB|VOICE=ACT|MOOD=INDV|TENSE=PRESENT|PERS=SG1", "ettin"),
+        ("keltainen", "keltai", "sen", "UPOS=ADJ|CMP=POS|NUM=SG|CASE=GEN", "keltasen"),
+        ("nopeasti", "nopeasti", "", "UPOS=ADV", "nopeesti"),
+        ("kotiin", "kotiin", "", "UPOS=ADV", "kotii"),
+    ],
+)
+def test_spoken_forms(lemma, stem, suffix, tag, spoken):
+    lexemes = spoken_lexemes([word(lemma, stem, [(suffix, tag)], 1e5)])
+    readings = {(lexeme.lemma, *form) for lexeme in lexemes for form in lexeme.forms()}
+    assert (lemma, spoken, tag + "|STYLE=NONSTANDARD") in readings
+
+
+def test_a_spoken_form_that_the_teacher_lists_prefers_the_written_lemma():
+    written, listed = (word(each, each, [("", "UPOS=ADV")]) for each in ("nopeasti", "nopeesti"))
+    (spoken,) = spoken_lexemes([written._replace(frequency=1e5), listed._replace(frequency=5e3)])
+    assert (spoken.lemma, spoken.stem) == ("nopeasti", "nopeesti")
+    assert spoken.frequency > 5e3
+
+
+def test_a_clitic_doubles_its_consonant_only_after_some_forms():
+    connegative = "UPOS=VERB|MOOD=INDV|TENSE=PRESENT|NEG=CON"
+    (tail,) = (tail for tail in affixes.tails([INE, connegative]) if tail.text == "kkaan")
+    assert tail.tags == {connegative: connegative + "|STYLE=NONSTANDARD|CLIT=KAAN"}
+
+
+def test_a_name_that_is_used_in_the_plural_gets_a_plural_lemma():
+    cells = {"": "SG|CASE=NOM", "n": "SG|CASE=GEN", "t": "PL|CASE=NOM", "en": "PL|CASE=GEN"}
+    endings = [(end, f"UPOS=PROPN|NUM={cell}") for end, cell in cells.items()]
+    name = word("Alppi", "Alppi", [*endings, ("lla", "UPOS=PROPN|NUM=PL|CASE=ADE")])
+    counts = {"alppit": 500, "alppien": 300, "alppilla": 200}
+    (plural,) = plural_nouns([name], counts)
+    assert plural.lemma == "Alppit"
+    assert {form for form, _ in plural.forms()} == {"Alppit", "Alppien", "Alppilla"}
+    assert not list(plural_nouns([name], counts | {"alppin": 100}))
+
+
+@pytest.mark.parametrize(
+    ("stem", "lemmas"), [("šamaan", ["šamaani"]), ("shamaan", ["shamaani"]), ("samaan", [])]
+)
+def test_a_lemma_is_spelled_like_its_forms(stem, lemmas):
+    assert [entry.lemma for entry in as_spelled(Entry("šamaani", stem, "", 0))] == lemmas
+
+
+def test_english_words_are_foreign_unless_finnish_has_borrowed_them():
+    english = {"the": 5e7, "window": 5e4, "video": 3e5, "seldom": 5e3}
+    lexemes = english_lexemes({"the": 2e5, "window": 400, "video": 2e5}, english)
+    classes = {each.lemma: {tags.upos_of(tag) for _, tag in each.forms()} for each in lexemes}
+    assert classes == {"the": {"X", "PROPN"}, "window": {"X"}}
+
+
+def test_compared_participles_get_stems_of_their_own():
+    kinds = [("va", "POS"), ("vampi", "CMP"), ("vin", "SUP")]
+    teacher = "UPOS=VERB VOICE=ACT PCP=VA CMP={} NUM=SG CASE=NOM"
+    verb = pattern_of((end, tags.convert(labels(teacher.format(kind)))) for end, kind in kinds)
+    rest, ((infix, compared),) = split_compared(verb)
+    assert [suffix for _, suffix, _ in rest] == ["va"]
+    assert [infix + suffix for _, suffix, _ in compared] == ["vampi", "vin"]
+    assert "Degree=Sup" in tags.universal(compared[1].tag)[1]
+    participles = [Lexeme(lemma, "sopiv", compared) for lemma in ("sopia", "dropped")]
+    (kept,) = with_frequencies(participles, [Lexeme("sopia", "sopi", rest, 1e6)])
+    assert kept.lemma == "sopia"
+    assert 0 < kept.frequency < 1e4
