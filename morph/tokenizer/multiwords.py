@@ -81,8 +81,9 @@ class Multiwords:
         return at, *self._words.take(rows[at])
 
     def _catch_up(self) -> None:
+        splits = self._by_enclitic()  # first, as it may add to the vocabulary
         tokens = self._vocabulary.strings(len(self._rows))
-        splits = self._by_enclitic(tokens) | self._by_list(tokens)
+        splits |= self._by_list(tokens)
         splits = {index: words for index, words in splits.items() if len(words) > 1}
         rows = np.full(len(tokens), -1, np.int32)
         rows[list(splits)] = np.arange(len(splits)) + len(self._words)
@@ -102,14 +103,14 @@ class Multiwords:
             for index, text in zip(found.tolist(), texts, strict=True)
         }
 
-    def _by_enclitic(self, tokens: pa.StringArray) -> dict[int, list[str]]:
+    def _by_enclitic(self) -> dict[int, list[str]]:
         if self._enclitics is None:
             return {}
         tails = self._enclitics.tail_words
         tail_ids = self._enclitics.tail_ids(len(self._rows))
         splits = np.array([*map(bool, tails), False])  # the last stands for -1
         found = np.flatnonzero(splits[tail_ids])
-        texts = tokens.take(integer_array(found)).to_pylist()
+        texts = self._vocabulary.take((found + len(self._rows)).astype(np.int32)).to_pylist()
         return {
             index: cut_off(text, tails[tail_id])
             for index, text, tail_id in zip(

@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from morph.errors import MorphError
-from morph.pipelines import storage
+from morph.pipelines import exchange, storage
 from morph.pipelines.cli.model_options import add_model_options, model_options
 from morph.pipelines.model_spec import ModelSpec
 from morph.pipelines.output_folder import locked
@@ -74,6 +74,8 @@ def run(args: argparse.Namespace) -> int:
         if not runner.dry_run:
             stack.enter_context(locked(folder))
             plan.folder.claim(args.overwrite)
+        if runner.is_local and runner.workers > 1:
+            stack.enter_context(exchange.opened())
         progress = _Progress(plan)
         stack.callback(progress.clear)
         if not runner.run(lambda p, spec: p | WriteShards(plan, spec), spec, folder, progress.show):
