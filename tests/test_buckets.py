@@ -8,6 +8,7 @@ from morph import MorphError
 from morph.model_folder import ModelFolder
 from morph.pipelines import storage
 from morph.pipelines.cli import main
+from morph.pipelines.evaluate import read_result
 from morph.pipelines.model_spec import ModelSpec
 
 
@@ -27,6 +28,13 @@ def test_input_output_model_and_lexicon_in_a_bucket(request, bucket, tmp_path):
     assert main(["export", f"{root}/out", "--output", f"{root}/out.conllu.xz"]) == 0
     with storage.open_stream(f"{root}/out.conllu.xz") as exported:
         assert exported.readline() == b"# sent_id = 0\n"
+
+
+def test_evaluation_from_one_bucket_to_another(gcs, s3):
+    storage.write_bytes(f"{gcs}/a.conllu", corpus(3).replace(b"Kissa\t_\t_", b"Kissa\tkissa\tNOUN"))
+    assert main(["evaluate", f"{gcs}/a.conllu", "--model=fi", f"--output={s3}/scores"]) == 0
+    scores = read_result(f"{s3}/scores")["all"]
+    assert (scores["words"], scores["first_lemma"]) == (1, 100)
 
 
 def test_the_fingerprint_follows_content_and_settings(tmp_path):

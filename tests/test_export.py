@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import random
 import unicodedata
 
 import conllu
@@ -45,9 +46,8 @@ def annotate(folder, files, *flags):
     for name, content in files.items():
         (folder / name).write_text(content)
     inputs, output = [str(folder / name) for name in files], str(folder / "out")
-    assert (
-        main(["annotate", *inputs, "--model=fi", f"--output={output}", "--workers=1", *flags]) == 0
-    )
+    job = ["annotate", *inputs, "--model=fi", f"--output={output}", "--workers=1"]
+    assert main([*job, *flags]) == 0
     return output
 
 
@@ -111,6 +111,15 @@ def test_raw_text_becomes_valid_conllu(prose, printed):
     assert documents[1:] == ["doc%201", "doc%202"]
 
 
+@pytest.mark.parametrize("model", ["fi", "pl"])
+def test_dirty_text_becomes_valid_conllu(tmp_path, printed, model):
+    words = ["Kissa", "ettei", "Miksei", "chciałbym", "10 000", "EU:n", "m.in.", "a@b.fi", ":-)"]
+    odd = '_#="|\\.!-a\t\r\n\x00\x1f\x85\xa0\xad\u0301\u0338\u200b\u200d\u2028\u212b\ufeff😀'
+    text = "".join(random.Random(0).choices([*words, *odd, *" " * 12], k=6000))
+    folder = annotate(tmp_path, {"a.jsonl": json.dumps({"text": text})}, f"--model={model}")
+    assert_valid(printed("export", folder))
+
+
 def test_the_placeholder_tree_can_be_left_out(prose, printed):
     text = printed("export", prose, "--no-tree")
     assert {word["head"] for sentence in conllu.parse(text) for word in sentence} == {None}
@@ -164,11 +173,12 @@ def test_an_export_says_that_it_lacks_the_rejects(tmp_path, capsys):
     assert len((tmp_path / "a.json").read_text().splitlines()) == 2
 
 
-def test_nothing_is_overwritten_unasked(prose, tmp_path, capsys):
+def test_nothing_is_overwritten_unasked(prose, treebank, tmp_path, capsys):
     gold = tmp_path / "gold.conllu"
     gold.write_text("precious")
     assert main(["export", prose, "--output", str(gold)]) == 1
     assert main(["export", prose, "--output", f"{prose}/a.conllu"]) == 1
+    assert main(["export", prose, "--output", f"{treebank}/a.conllu"]) == 1
     assert gold.read_text() == "precious"
     assert "--overwrite" in capsys.readouterr().err
     assert main(["export", prose, "--output", str(gold), "--overwrite"]) == 0
@@ -177,7 +187,7 @@ def test_nothing_is_overwritten_unasked(prose, tmp_path, capsys):
 
 def test_show_finds_sentences(prose, printed):
     assert printed("show", prose).count("\n\n") == 3
-    heading, *lines = printed("show", prose, "-n1", "--word=tulla", "--skip=1", "--best").split(
+    heading, *lines = printed("show", prose, "-n1", "--word=Tulla", "--skip=1", "--best").split(
         "\n"
     )
     assert "b.jsonl, doc 1" in heading

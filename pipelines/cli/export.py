@@ -8,6 +8,7 @@ from morph.errors import MorphError
 from morph.pipelines import storage
 from morph.pipelines.export import Cg3, Format, JsonLines, export
 from morph.pipelines.export_conllu import Conllu
+from morph.pipelines.output_folder import stored_job
 from morph.pipelines.output_reader import AnnotatedFolder
 from morph.schemas.output import REJECTS_FOLDER
 
@@ -43,8 +44,9 @@ def run(args: argparse.Namespace) -> None:
     if not args.output:
         sys.stdout.buffer.writelines(blocks)
         return
-    if storage.absolute(args.output).startswith(storage.join(storage.absolute(args.folder), "")):
-        raise MorphError(f"{args.output}: a file inside {args.folder} would break Parquet readers")
+    target = storage.absolute(args.output)
+    if target.startswith(storage.join(folder.path, "")) or stored_job(os.path.dirname(target)):
+        raise MorphError(f"{args.output}: in an annotated folder, it would break Parquet readers")
     if not args.overwrite and storage.exists(args.output):
         raise MorphError(f"{args.output}: the file exists; add --overwrite to replace it")
     with storage.create_stream(args.output) as sink:

@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", help="what `morph annotate` wrote")
     parser.add_argument("-n", "--sentences", type=int, default=3, metavar="N", help="default: 3")
     parser.add_argument("--skip", type=int, default=0, metavar="N", help="leave out the first N")
-    parser.add_argument("--word", help="only sentences with this form or lemma")
+    parser.add_argument("--word", help="only sentences with this form or lemma, in any case")
     parser.add_argument("--best", action="store_true", help="one reading a word")
 
 
@@ -37,7 +37,9 @@ def run(args: argparse.Namespace) -> None:
         )
         shown += 1
     if not shown:
-        raise MorphError(f"{args.folder}: no such sentence")
+        which = f" with {args.word!r}" if args.word else ""
+        after = f" after the first {args.skip:,}" if args.skip else ""
+        raise MorphError(f"{args.folder}: there is no sentence{which}{after}")
 
 
 def _sentences(folder: AnnotatedFolder, word: str | None) -> Iterator[tuple[Chunk, slice]]:
@@ -45,7 +47,8 @@ def _sentences(folder: AnnotatedFolder, word: str | None) -> Iterator[tuple[Chun
         offsets = sentence_offsets(chunk.words["id"])
         numbers = np.arange(len(offsets) - 1)
         if word is not None:
-            hits = pc.or_(pc.equal(chunk.words["form"], word), pc.equal(chunk.words["lemma"], word))
+            texts = (pc.utf8_lower(chunk.words[name]) for name in ("form", "lemma"))
+            hits = pc.or_(*(pc.equal(text, pc.utf8_lower(word)) for text in texts))
             numbers = np.unique(np.searchsorted(offsets, np.flatnonzero(hits), "right") - 1)
         for number in numbers:
             yield chunk, slice(offsets[number], offsets[number + 1])
