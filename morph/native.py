@@ -10,6 +10,7 @@ of numbers. It may call other plain functions, but none of them may allocate.
 import ctypes
 import functools
 import hashlib
+import operator
 import os
 import struct
 import sys
@@ -39,19 +40,28 @@ _lock = threading.Lock()
 
 def kernel(function: Function) -> Function:
     """The function as machine code. It releases the GIL."""
-    entries: dict[tuple, tuple[Any, str]] = {}
+    entries: dict[tuple, tuple[Any, Any]] = {}
+    latest: tuple[tuple, Any, Any, bytes] = (), None, None, b""
 
-    def load(kinds: tuple, args: tuple) -> tuple[Any, str]:
-        with _lock:
-            return entries.setdefault(kinds, _load(function, kinds, args))
+    def prepare(args: tuple) -> tuple[tuple, Any, Any, bytes]:
+        nonlocal latest
+        kinds, words = zip(*map(_laid_out, args), strict=True)
+        if kinds not in entries:
+            with _lock:
+                entries[kinds] = _load(function, kinds, args)
+        prepared = args, *entries[kinds], b"".join(words)
+        if np.ndarray not in map(type, args):  # which would be kept alive
+            latest = prepared
+        return prepared
 
     @functools.wraps(function)
     def call(*args: Any) -> Any:
-        kinds, words = zip(*map(_laid_out, args), strict=True)
-        (entry, returned), result = entries.get(kinds) or load(kinds, args), _Result()
-        if entry(result, b"".join(words)) > 0:
+        known, entry, unpack, block = latest
+        if len(args) != len(known) or not all(map(operator.is_, args, known)):
+            _, entry, unpack, block = prepare(args)
+        if entry(result := _Result(), block) > 0:
             raise RuntimeError(f"{function.__name__} raised an exception")
-        values = struct.unpack_from(returned, result)
+        values = unpack(result)
         return values if len(values) > 1 else values[0] if values else None
 
     return call  # type: ignore[return-value]
@@ -63,7 +73,7 @@ def inlined(function: Function) -> Function:
     return function
 
 
-def prefetch(address: int) -> None:
+def prefetch(address: int | np.integer) -> None:
     """In a kernel, starts to bring this address into the processor's cache."""
 
 
@@ -93,8 +103,8 @@ def _laid_out(value: Any) -> tuple[Any, bytes]:
             if len(_tuples) >= _TUPLES_KEPT:
                 _tuples.clear()
             kinds, parts = zip(*map(_laid_out, value), strict=True)
-            kind = repr((getattr(value, "_fields", ()), kinds))  # a string keeps its hash
-            known = _tuples[id(value)] = value, kind, b"".join(parts)
+            name = repr((getattr(value, "_fields", ()), kinds))  # a string keeps its hash
+            known = _tuples[id(value)] = value, name, b"".join(parts)
         return known[1:]
     name = number_type(value)
     return name, struct.pack("d", value) if name == "float64" else _WORD(int(value))
@@ -107,8 +117,8 @@ def number_type(value: Any) -> str:
     return "bool" if isinstance(value, bool | np.bool_) else "int64"
 
 
-def _load(function: Any, kinds: tuple, args: tuple) -> tuple[Any, str]:
-    """The entry point for these types, and the `struct` format of what it returns."""
+def _load(function: Any, kinds: tuple, args: tuple) -> tuple[Any, Any]:
+    """The entry point for these types, and the function that unpacks its result."""
     import llvmlite.binding as llvm
 
     parts = list(_reached(function, set()))
@@ -129,7 +139,7 @@ def _load(function: Any, kinds: tuple, args: tuple) -> tuple[Any, str]:
         _loaded[symbol] = stored
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
-    return _Entry(engine.get_function_address(symbol)), returned.decode()
+    return _Entry(engine.get_function_address(symbol)), struct.Struct(returned).unpack_from
 
 
 def _stored(symbol: str) -> bytes | None:

@@ -15,7 +15,7 @@ from numba.extending import intrinsic, overload, register_jitable
 from morph import native
 
 # Without Numba's runtime, passing an array costs no reference counting.
-OPTIONS: dict[str, Any] = {
+OPTIONS: Any = {
     "_nrt": False,
     "error_model": "numpy",
     "no_cpython_wrapper": True,
@@ -32,7 +32,7 @@ def compile_kernel(
     signature = tuple(map(_type, args))
     dispatcher = numba.njit(function, **OPTIONS)
     dispatcher.compile(signature)
-    compiled = dispatcher.overloads[signature]
+    compiled: Any = dispatcher.overloads[signature]
     text = dispatcher.inspect_llvm(signature)
     target = llvm.parse_assembly(text).get_function(compiled.fndesc.mangled_name)
     module = llvm.parse_assembly(text + _entry(symbol, target))
@@ -53,18 +53,19 @@ def _register(function: Callable) -> None:
         register_jitable(**OPTIONS, forceinline=hasattr(function, "is_inlined"))(function)
 
 
-def _type(value: Any) -> types.Type:
+def _type(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        layout, aligned = "C" if value.flags.c_contiguous else "A", value.flags.aligned
+        layout: Any = "C" if value.flags.c_contiguous else "A"
+        aligned = value.flags.aligned
         return types.Array(numba.from_dtype(value.dtype), value.ndim, layout, aligned=aligned)
     if isinstance(value, tuple):
         return types.BaseTuple.from_types([*map(_type, value)], type(value))
     return numba.from_dtype(np.dtype(native.number_type(value)))
 
 
-def _format(kind: types.Type) -> str:
-    if isinstance(kind, types.BaseTuple):
-        return "".join(map(_format, kind))
+def _format(kind: Any) -> str:
+    if items := getattr(kind, "types", None):
+        return "".join(map(_format, items))
     return "" if kind == types.none else np.dtype(str(types.unliteral(kind))).char
 
 
@@ -97,5 +98,9 @@ def _prefetch(_: Any, address: Any) -> Any:
     return types.void(types.uintp), generate
 
 
-overload(native.prefetch, OPTIONS)(lambda address: lambda address: _prefetch(address))
-overload(native.trailing_zeros, OPTIONS)(lambda number: lambda number: trailing_zeros(number))
+def _implement(function: Callable, instruction: Any) -> None:
+    overload(function, OPTIONS)(lambda value: lambda value: instruction(value))
+
+
+_implement(native.prefetch, _prefetch)
+_implement(native.trailing_zeros, trailing_zeros)

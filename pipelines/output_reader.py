@@ -110,7 +110,7 @@ class AnnotatedFolder:
 def _open(path: str, source: Any, encoded: Sequence[str] = ()) -> pq.ParquetFile:
     try:
         return pq.ParquetFile(source, read_dictionary=encoded)
-    except pa.ArrowInvalid as error:
+    except (pa.ArrowInvalid, OSError) as error:
         raise MorphError(f"{path}: damaged; run `morph annotate` again to mend it") from error
 
 

@@ -1,5 +1,7 @@
 """Parquet's encodings of values, and the loops over ids that feed them."""
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
@@ -77,7 +79,7 @@ def _with_lengths(bounds: Ids, text: Bytes, out: Bytes) -> None:
 
 
 @inlined
-def _put(out: Octets, at: int, pending: int, bits: int, width: int) -> tuple[int, int]:
+def _put(out: Octets, at: int, pending: int, bits: Any, width: int) -> tuple[int, int]:
     """Writes at bit `at`. `pending` holds the bits before it in the same byte."""
     pending |= bits << (at & 7)
     out[np.uint64(at >> 3)] = pending

@@ -30,7 +30,7 @@ class RowGroup:
 
     def flat_columns(self) -> dict[str, pa.Array]:
         batch = self.analyses
-        chosen = (ids.take(self.chosen) for ids in (batch.lemma_ids, batch.tag_ids, batch.origins))
+        chosen = (take(ids, self.chosen) for ids in (batch.lemma_ids, batch.tag_ids, batch.origins))
         firsts = batch.offsets.take(self._chosen_forms())
         fields = {**self._fields(*chosen), "choice": pa.array(self.chosen - firsts)}
         return {
@@ -46,7 +46,7 @@ class RowGroup:
         """The analyses of each distinct form, or of those at these rising indices."""
         batch = self.analyses
         offsets = batch.offsets
-        columns = [batch.lemma_ids, batch.tag_ids, batch.origins, batch.scores]
+        columns: list[np.ndarray] = [batch.lemma_ids, batch.tag_ids, batch.origins, batch.scores]
         if forms is not None and len(forms) < len(self.forms):
             rows, offsets = spans(offsets, forms)
             columns = [take(column, rows) for column in columns]
@@ -99,7 +99,9 @@ class RowGroup:
     def _chosen_forms(self) -> Ids:
         if len(self.chosen) == len(self.forms):
             return np.arange(len(self.forms), dtype=np.int32)
-        return np.searchsorted(self.analyses.offsets, self.chosen, side="right") - 1
+        return (
+            np.searchsorted(self.analyses.offsets, self.chosen, side="right").astype(np.int32) - 1
+        )
 
     def _fields(self, lemma_ids: Ids, tag_ids: Ids, origins: np.ndarray) -> dict[str, pa.Array]:
         """The fields that both a word and an analysis have."""

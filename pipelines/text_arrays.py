@@ -1,13 +1,14 @@
 """Builds text out of Arrow string arrays, with no Python for each word."""
 
 from collections.abc import Callable, Iterator, Mapping
+from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Text = pa.Array | str
+Text: TypeAlias = pa.Array | str
 
 
 def concat(*parts: Text) -> pa.Array:

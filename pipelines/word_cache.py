@@ -52,6 +52,8 @@ class _Growing:
 class WordCache:
     """Also tells the tokenizer which words end in an enclitic. Not for several threads at once."""
 
+    _parts: list[pa.Array]
+
     def __init__(self, analyzer: "Analyzer") -> None:
         self._analyzer = analyzer
         self._vocabulary = _HeldVocabulary(CAPACITY)

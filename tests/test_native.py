@@ -42,6 +42,11 @@ def weigh(tables, rows, factor, negated):
 
 
 @native.kernel
+def half(tables, row):
+    return tables.weights[row, 1] / 2
+
+
+@native.kernel
 def refuse(number):
     if number:
         raise ValueError
@@ -51,6 +56,7 @@ def test_every_kind_of_argument_and_result():
     tables = Tables(np.arange(8, dtype=np.int16).reshape(4, 2), np.zeros(2, np.float32))
     assert weigh(tables, np.array([3, 9, 1, 9], np.int32)[::2], 0.5, True) == (6, -3.5, True)
     assert tables.totals.tolist() == [-3.5, -1.5]
+    assert [half(tables, 2), half(tables, 2), half(tables, 3)] == [2.5, 2.5, 3.5]
     assert weigh(tables, np.array([2], np.uint8), np.int32(2), False) == (3, 10, False)
 
 

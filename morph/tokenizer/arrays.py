@@ -37,7 +37,7 @@ def octets(data: Bytes) -> Octets:
     return np.ndarray((len(data) - 7,), np.uint64, data, strides=(1,))
 
 
-def offsets_of(lengths: NDArray[np.integer]) -> Ints:
+def offsets_of(lengths: NDArray[np.integer | np.bool_]) -> Ints:
     offsets = np.zeros(len(lengths) + 1, np.int32)
     np.cumsum(lengths, out=offsets[1:])
     return offsets

@@ -4,6 +4,8 @@ A sentence starts only after white space, and nothing before its start affects i
 be taken up again at the start of any sentence.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -58,7 +60,7 @@ def _is_bound(data: Bytes, starts: Ints, ends: Ints, index: int, mode: int) -> b
     return _has_hard_break(data, np.int64(position), np.int64(stop), mode)
 
 
-def _has_hard_break(data: Bytes, position: int, stop: int, mode: int) -> bool:
+def _has_hard_break(data: Bytes, position: Any, stop: Any, mode: int) -> bool:
     while position < stop:
         kind, length = kind_at(data, position)
         if kind != LINE_END:

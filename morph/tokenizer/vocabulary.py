@@ -94,6 +94,11 @@ def _intern(
 class Vocabulary:
     """Strings numbered in order of arrival. Not for several threads at once."""
 
+    _size: int
+    _slots: Octets
+    _offsets: Ints
+    _arena: Bytes
+
     def __init__(self, capacity: int = 600_000) -> None:
         self.capacity = capacity
         self.generation = 0  # ids hold until this changes

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from morph.errors import MorphError
 from morph.pipelines.readers import conllu_lines as table
@@ -184,7 +183,7 @@ class Reader:
             )
         }
 
-    def _verbatim(self, data: Bytes, lines: Ints) -> tuple[Bytes, NDArray[np.integer]]:
+    def _verbatim(self, data: Bytes, lines: Ints) -> tuple[Bytes, Ints]:
         """The lines as plain CoNLL-U, each with its line feed, and their lengths."""
         text, offsets = gather(data, lines[:, START].copy(), lines[:, END] + 1)
         text[offsets[1:] - 1] = table.LINE_FEED

@@ -30,7 +30,7 @@ def _next_control(wide: Octets, position: int) -> int:
     while True:
         found = (wide[position] - FOURTEENS) & ~wide[position] & HIGH_BITS
         if found:
-            return position + np.int64(trailing_zeros(found)) // 8
+            return position + int(np.int64(trailing_zeros(found))) // 8
         position += 8
 
 

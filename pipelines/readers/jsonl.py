@@ -108,6 +108,6 @@ class Reader:
         text = record[text_column]
         if not isinstance(text, str | None):
             raise ValueError(f"the field {text_column!r} is not a string")
-        name = offset if id_column is None else record[id_column]
-        name = name if isinstance(name, str | None) else json.dumps(name)
+        given = offset if id_column is None else record[id_column]
+        name = given if isinstance(given, str | None) else json.dumps(given)
         return Document(offset, f"the line at byte {offset}", name, to_utf8(text or ""))
