@@ -45,6 +45,8 @@ class ModelSpec:
     def _content(self) -> str:
         digest = hashlib.sha256(self._folder().fingerprint().encode())
         for file in self._lexicon_files():
+            if os.path.exists(file) and not os.path.isfile(file):
+                raise MorphError(f"{file}: each worker reads the lexicon, so it must be a file")
             digest.update(storage.read_bytes(file))
         return digest.hexdigest()[:16]
 

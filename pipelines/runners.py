@@ -73,6 +73,7 @@ class Runner:
         tick = _throttled(tick or (lambda: None))
         with quiet("apache_beam"):
             if not self.is_local:
+                spec.load()  # a mistake in a lexicon must not wait for a cluster to start
                 return self._remote.run(
                     build, spec, output, self.options, self._asked_workers, tick
                 )

@@ -106,7 +106,7 @@ def _matches(parts: list[str], names: list[str]) -> bool:
 def _why_nothing(pattern: str) -> str:
     if os.path.isdir(pattern):
         return "the folder holds no files, apart from names that start with . or _"
-    if os.path.exists(pattern):
+    if pattern == "-" or os.path.exists(pattern):
         return "not a regular file; save a pipe's content to a file first"
     return "no file matches"
 

@@ -1,5 +1,6 @@
 import gzip
 import json
+import os
 
 import pytest
 from cluster_jobs import LEXICON, assert_equals_local_job, corpus, private_model
@@ -44,6 +45,12 @@ def test_the_fingerprint_follows_content_and_settings(tmp_path):
     (tmp_path / "lexicon.tsv").write_text(LEXICON.replace("Nom", "Gen"))
     others = [ModelSpec("fi"), ModelSpec("fi", lexicon), ModelSpec("fi", max_analyses=1)]
     assert len({before, *(spec.fingerprint() for spec in others)}) == 4
+
+
+def test_a_pipe_is_refused_as_a_jobs_lexicon(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(MorphError, match="must be a file"):
+        ModelSpec("fi", str(tmp_path / "pipe")).fingerprint()
 
 
 def test_a_process_loads_once_until_a_file_changes(tmp_path):

@@ -105,16 +105,8 @@ def new_python(folder, wheel):
     python = folder / "bin" / "python"
     packages = Path(sysconfig.get_path("purelib", vars={"base": folder}))
     if os.environ.get("MORPH_TEST_CLEAN_INSTALL") and folder.name == "worker":
-        run(
-            sys.executable,
-            "-m",
-            "pip",
-            "--python",
-            python,
-            "install",
-            "--no-compile",
-            f"{wheel}[gcp]",
-        )
+        pip = [sys.executable, "-m", "pip", "--python", python]
+        run(*pip, "install", "--no-compile", f"{wheel}[gcp]")
     else:
         zipfile.ZipFile(wheel).extractall(packages)
         (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
@@ -145,15 +137,8 @@ def test_an_installed_morph_sends_workers_all_that_they_need(gcs, service, tmp_p
         shutil.copytree(ROOT / name, source / name, symlinks=True, ignore=skipped)
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)
-    run(
-        sys.executable,
-        "-m",
-        "build",
-        "--wheel",
-        "--no-isolation",
-        "--skip-dependency-check",
-        cwd=source,
-    )
+    flags = ["--wheel", "--no-isolation", "--skip-dependency-check"]
+    run(sys.executable, "-m", "build", *flags, cwd=source)
     launcher = new_python(tmp_path / "launcher", next(source.glob("dist/*.whl")))
 
     storage.write_bytes(f"{gcs}/a.conllu", corpus(30))
@@ -223,6 +208,13 @@ def test_a_missing_option_is_named(job, gcs, capsys, option):
     assert main([argument for argument in job if not argument.startswith(option)]) == 1
     assert f"DataflowRunner needs {option}" in capsys.readouterr().err
     assert names(gcs) == ["a.conllu"]
+
+
+def test_a_faulty_lexicon_submits_nothing(job, service, tmp_path, capsys):
+    (tmp_path / "lexicon.tsv").write_text("no tabs here at all\n")
+    assert main([*job, "--lexicon", str(tmp_path / "lexicon.tsv")]) == 1
+    assert "lexicon.tsv, line 1" in capsys.readouterr().err
+    assert service.jobs == []
 
 
 def test_a_local_path_is_refused(job, tmp_path, capsys):
