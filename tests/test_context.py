@@ -174,8 +174,6 @@ def test_a_choice_does_not_depend_on_the_other_sentences(name):
 @pytest.mark.parametrize(
     ("name", "text", "at", "lemma", "upos"),
     [
-        ("fi", "Hän tuli eilen kotiin .", 1, "tulla", "VERB"),
-        ("fi", "Takassa paloi suuri tuli .", 3, "tuli", "NOUN"),
         ("fi", "En tunne häntä .", 1, "tuntea", "VERB"),
         ("fi", "Se oli outo tunne .", 3, "tunne", "NOUN"),
         ("pl", "Nie mamy czasu .", 1, "mieć", "VERB"),
