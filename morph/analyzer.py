@@ -93,7 +93,7 @@ class Analyzer:
         weights = np.zeros(0, np.int16)
         if folder.has(RANKER_FILE):
             weights = folder.read_arrays(RANKER_FILE)["weights"]
-            weights = np.pad(weights, (0, WEIGHTS + len(self.tagset) - len(weights)))
+            weights.resize(WEIGHTS + len(self.tagset), refcheck=False)  # a user's tags weigh 0
         self._steps = cascade.step_bits(manifest.steps)
         self._shape_of = ShapeFinder(manifest.alphabet)
         self._shape_patterns = {SHAPES.index(name): row for name, row in manifest.shapes.items()}

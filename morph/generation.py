@@ -1,6 +1,7 @@
 """From a lemma to its forms."""
 
 import functools
+from collections import defaultdict
 
 import numpy as np
 
@@ -77,17 +78,24 @@ class Generator:
     def _find_tags(self, wanted: Wanted) -> Table:
         """Whether each tag is wanted; then False, for tag -1."""
         upos, features = wanted
-        values = [feature.partition("=")[2] for feature in features]
-        fits = (
-            upos in (None, word_class)
-            and (
-                not features
-                or all(value in feats for value in values)
-                and features <= _features(feats)
-            )
-            for _, word_class, feats in self._rows
-        )
-        return np.array([*fits, False])
+        for feature in features and features.difference(self._tags_with):
+            name, known = feature.partition("=")[0], sorted(self._tags_with)
+            names = dict.fromkeys(each.partition("=")[0] for each in known)
+            options = [each for each in known if each.startswith(f"{name}=")] or names
+            raise MorphError(f"the model has no {feature}; it has {', '.join(options)}")
+        fits = np.array([*(upos in (None, row[1]) for row in self._rows), False])
+        for tags in (self._tags_with[feature] for feature in features):
+            fits &= np.bincount(tags, minlength=len(fits)) > 0
+        return fits
+
+    @functools.cached_property
+    def _tags_with(self) -> dict[str, list[int]]:
+        tags, pairs = defaultdict(list), functools.cache(_features)
+        for tag, (_, _, feats) in enumerate(self._rows):
+            for feature in feats.split("|"):
+                for pair in pairs(feature):
+                    tags[pair].append(tag)
+        return tags
 
 
 def _features(feats: str) -> frozenset[str]:

@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from morph.analysis import Origin
 from morph.letters import NINE, ZERO, lower, mix
 from morph.lexicon import (
@@ -57,6 +55,7 @@ from morph.workspace import (
     copy,
     is_lemma,
     respell,
+    sparse_table,
 )
 
 WEIGHTS = 1 << 20  # hashed features; a weight for each tag follows them
@@ -87,7 +86,7 @@ class Results(NamedTuple):
 
 def new_results(work: Workspace) -> Results:
     sizes = ((CHUNK, 2), (len(work.readings), 4), (len(work.lemmas), 2), *[len(work.pool)] * 2)
-    return Results(*(np.empty(size, np.int32) for size in sizes))
+    return Results(*map(sparse_table, sizes))
 
 
 def _hash_form(letters: Table, work: Workspace, start: int, end: int) -> int:

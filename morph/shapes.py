@@ -37,6 +37,8 @@ class ShapeFinder:
 
     def __call__(self, word: str) -> tuple[int, int]:
         """The word's shape, and the length of the stem that has it."""
+        if not word:
+            return NO_SHAPE, 0
         if _ADDRESS.match(word):
             return ADDRESS, len(word)
         if _EMOTICON.match(word):

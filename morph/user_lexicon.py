@@ -54,7 +54,9 @@ def _entries(path: Path) -> Iterator[tuple[int, list[str]]]:
     try:
         text = path.read_text(encoding="utf-8")
     except UnicodeError as error:
-        raise MorphError(f"{path}: a lexicon must be saved as UTF-8 text") from error
+        raise MorphError(
+            f"{path}: a lexicon must be saved as UTF-8 text, not compressed"
+        ) from error
     except OSError as error:
         raise MorphError(f"{path}: {error.strerror}") from error
     for number, line in enumerate(text.replace("\ufeff", "").split("\n"), 1):
@@ -81,6 +83,8 @@ def _analogy(paradigms: Paradigms, lemma: str, model: str, upos: str | None = No
     entries = inflected_like(_checked(lemma), models)
     if not entries:
         raise MorphError(f"{lemma!r} lacks the ending that {model!r} changes: name another lemma")
+    if paradigms.harmony(lemma) != paradigms.harmony(model):
+        raise MorphError(f"{lemma!r} differs from {model!r} in harmony: name another lemma")
     return [Lexeme(lemma, stem, paradigms.pattern(pattern)) for _, stem, pattern in entries]
 
 

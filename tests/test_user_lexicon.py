@@ -63,6 +63,7 @@ def test_an_empty_lexicon_changes_nothing(tmp_path):
         (b"a\t\tNOUN\n", "line 1: write FORM, LEMMA and TAG"),
         (b"blorp like xyzzyx\n", "line 1: the model has no lemma 'xyzzyx'"),
         (b"blorp like keppi\n", "line 1: 'blorp' lacks the ending"),
+        ("öllö like pallo".encode(), "line 1: .* in harmony"),
         (b"a" * 101 + b"\ta\tX\n", "at most 100"),
         (ENTRIES.encode("utf-16"), "must be saved as UTF-8"),
         (ENTRIES.encode("latin-1"), "must be saved as UTF-8"),

@@ -42,7 +42,7 @@ def test_generate_prints_forms_and_fails_without_any(morph):
         0,
         {("psom", "pies")},
     )
-    assert morph(*arguments, "Case=Ine") == (1, "", "morph: no such forms of 'pies'\n")
+    assert morph(*arguments, "Tense=Past") == (1, "", "morph: no such forms of 'pies'\n")
 
 
 def test_info_gives_card_size_and_version(morph):
@@ -59,8 +59,9 @@ def test_info_gives_card_size_and_version(morph):
         ("analyze --model fi", "yö on".encode("latin-1"), "--encoding"),
         ("analyze --model fi", b"a" * 600_000, "a word of over"),
         ("generate --model fi talo --feats Gen", b"", "Case=Gen"),
+        ("generate --model fi talo --feats Case=Genitive", b"", "it has Case=Abe, Case=Abl"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_bad_input_gets_one_line(morph, arguments, stdin, message):
     status, _, error = morph(*arguments.split(), stdin=stdin)

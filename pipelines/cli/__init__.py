@@ -24,6 +24,10 @@ TAKE_BEAM_OPTIONS = ("annotate", "evaluate")
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="morph", description="Morphological annotation.")
+    if argv[:1] == ["--version"]:
+        from importlib.metadata import version
+
+        parser.add_argument("--version", action="version", version=version("morph-pipeline"))
     subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(
@@ -34,7 +38,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
             command = importlib.import_module(f"{__name__}.{name}")
             command.configure(subparser)
             subparser.set_defaults(run=command.run)
-    args, beam_options = parser.parse_known_args(argv)
+    args, beam_options = parser.parse_known_args(argv or ["--help"])
     if beam_options and args.command not in TAKE_BEAM_OPTIONS:
         parser.error(f"unrecognized arguments: {' '.join(beam_options)}")
     args.beam_options = beam_options
