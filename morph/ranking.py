@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from morph.analysis import Origin
 from morph.letters import NINE, ZERO, lower, mix
 from morph.lexicon import (
@@ -55,7 +57,6 @@ from morph.workspace import (
     copy,
     is_lemma,
     respell,
-    sparse_table,
 )
 
 WEIGHTS = 1 << 20  # hashed features; a weight for each tag follows them
@@ -86,7 +87,7 @@ class Results(NamedTuple):
 
 def new_results(work: Workspace) -> Results:
     sizes = ((CHUNK, 2), (len(work.readings), 4), (len(work.lemmas), 2), *[len(work.pool)] * 2)
-    return Results(*map(sparse_table, sizes))
+    return Results(*(np.empty(size, np.int32) for size in sizes))
 
 
 def _hash_form(letters: Table, work: Workspace, start: int, end: int) -> int:

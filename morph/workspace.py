@@ -1,6 +1,5 @@
 """Where kernels gather the candidate lemmas and readings of a chunk of words."""
 
-import mmap
 from typing import NamedTuple
 
 import numpy as np
@@ -46,17 +45,11 @@ class Workspace(NamedTuple):
     features: Table  # a row for each reading of the word in hand
 
 
-def sparse_table(shape: int | tuple[int, int]) -> Table:
-    """Pages that are never touched cost no memory; NumPy would ask for pages of 2 MB."""
-    memory = mmap.mmap(-1, 4 * int(np.prod(shape)), access=mmap.ACCESS_COPY)
-    return np.frombuffer(memory, np.int32).reshape(shape)
-
-
 def new_workspace(letters: int) -> Workspace:
-    """Room for a chunk with this many letters."""
+    """Room for a chunk with this many letters. Pages that are never touched cost no memory."""
     slots = CHUNK + 1
     work = Workspace(
-        *(sparse_table(size) for size in (
+        *(np.empty(size, np.int32) for size in (
             letters,
             CHUNK,
             CHUNK,
