@@ -239,7 +239,7 @@ def _serving_costs(model: Path, words: list[str]) -> Row:
     analyzer = morph.load(model)
     analyzer.analyze(["zzzami"])
     loaded = time.process_time() - started
-    analyzer.analyze_batch(words[:1000])  # loads the compiled loops
+    analyzer.analyze_batch(words[:1000])
     started = time.process_time()
     analyzer.analyze_batch(words[1000:])
     speed = round(len(words[1000:]) / (time.process_time() - started), -2)
@@ -252,8 +252,8 @@ def patterns(bench: Bench) -> Iterator[Row]:
     forms = pc.unique(gold.table["form"])
     words = forms.take(np.random.default_rng(0).permutation(len(forms))[:21_000]).to_pylist()
     for stage in STAGES:
-        costs = _apart(_serving_costs, models / stage, words)
-        yield {"Stage": stage} | lemma_row("trained on", models / stage, gold) | costs
+        row = lemma_row("trained on", models / stage, gold)  # first, as it may compile kernels
+        yield {"Stage": stage} | row | _apart(_serving_costs, models / stage, words)
 
 
 def patterns_unseen(bench: Bench) -> Iterator[Row]:
