@@ -21,7 +21,7 @@ import pyarrow.parquet as pq
 from markdown_table import print_table
 from processes import Command, annotate, measure
 
-COPIES = 80
+COPIES = 40
 MALFORMED = "1\tyksi\t_\t_\t_\t_\t_\t_\t_\t_\n73-73\tkaksi\t_\t_\t_\t_\t_\t_\t_\t_\n\n"
 VICTIMS = ("every process", "the driver", "a worker")
 
@@ -68,7 +68,7 @@ def main() -> None:
             unbroken, killed, resumed, equal, balanced = results(output), 0, 0, 0, 0
             while killed < runs:
                 shutil.rmtree(output, ignore_errors=True)
-                if not kill_after(command, rng.uniform(0.2, 1) * seconds, VICTIMS[killed % 3]):
+                if not kill_after(command, rng.uniform(0.3, 1) * seconds, VICTIMS[killed % 3]):
                     continue
                 measure(command, cores=2)
                 metrics = json.loads((output / "_metrics.json").read_text("utf-8"))

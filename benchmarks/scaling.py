@@ -34,7 +34,7 @@ def one_line(data: Path) -> Iterator[bytes]:
 def new_words(_: Path) -> Iterator[bytes]:
     rng = random.Random(0)
     letters = bytes(b"abcdeiklmnoprstu"[byte % 16] for byte in range(256))
-    for _ in range(300):
+    for _ in range(200):
         block = bytearray(rng.randbytes(110_000).translate(letters))
         block[10::11] = b" " * 10_000
         yield bytes(block)

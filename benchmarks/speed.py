@@ -216,7 +216,7 @@ def main() -> None:
         bench = Bench(args.data, Path(scratch), args.peers and args.peers.resolve(), args.repeats)
         for name in args.only:
             rows.append(ROWS[name](bench))
-            print(name, *rows[-1].cells().values(), file=sys.stderr)
+            print(f"{name}: {rows[-1].ours.seconds:.2f} s", file=sys.stderr)
     print_table([row.cells() for row in rows])
     if args.chart:
         args.chart.write_text(chart(rows), encoding="utf-8")

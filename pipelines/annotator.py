@@ -14,7 +14,7 @@ from morph.pipelines.readers import WordBatch
 from morph.pipelines.row_group import RowGroup
 from morph.pipelines.word_cache import WordCache
 from morph.tokenizer import Tokenizer
-from morph.tokenizer.arrays import offsets_of
+from morph.trie import offsets_of
 
 if TYPE_CHECKING:
     from morph.analyzer import Analyzer
@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 Sourced = tuple[str, WordBatch]  # the name of a file, and words from it
 
 GROUP_WORDS = 800_000
+GROUP_FORMS = 160_000  # distinct in each batch; bounds the cache where all words are new
 GROUP_BATCHES_OF_A_FILE = 8  # bounds a group's bytes where words are long
+SMALL_BATCH = 10_000
 RENAMED = {"start": "start_byte", "end": "end_byte"}
 
 
@@ -42,15 +44,17 @@ class Annotator:
 
     def row_groups(self, batches: Iterable[Sourced]) -> Iterator[RowGroup]:
         pending: list[Sourced] = []
-        words = 0
+        words = forms = 0
         for source, batch in batches:
             if len(batch.word_ids):
                 pending.append((source, batch))
                 words += len(batch.word_ids)
+                forms += _count_distinct(batch.word_ids, len(self._cache.vocabulary))
             latest = [name for name, _ in pending[-GROUP_BATCHES_OF_A_FILE:]]
-            if words >= GROUP_WORDS or latest.count(source) == GROUP_BATCHES_OF_A_FILE:
+            is_full = words >= GROUP_WORDS or forms >= GROUP_FORMS
+            if is_full or latest.count(source) == GROUP_BATCHES_OF_A_FILE:
                 yield self._annotate(pending)
-                pending, words = [], 0
+                pending, words, forms = [], 0, 0
             if not pending:
                 self._cache.make_room()
         if pending:
@@ -89,6 +93,11 @@ def borrow_annotator(spec: ModelSpec, disambiguate: bool) -> Iterator[Annotator]
         annotator = Annotator(*settings)
     yield annotator
     _idle.append(annotator)
+
+
+def _count_distinct(ids: np.ndarray, count: int) -> int:
+    # A small file's words are all counted, as that spares a pass over the whole vocabulary.
+    return len(ids) if len(ids) < SMALL_BATCH else len(distinct(ids, count)[0])
 
 
 def _input_columns(pending: Sequence[Sourced], lengths: np.ndarray) -> dict[str, pa.Array]:

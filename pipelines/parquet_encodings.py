@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from morph.native import inlined, kernel
 from morph.pipelines.thrift import i64, varint
-from morph.tokenizer.arrays import Bytes, Octets, octets, offsets_of
+from morph.tokenizer.arrays import Bytes, Octets, octets
+from morph.trie import offsets_of
 
 Ids = NDArray[np.int32]
 Numbers = NDArray[np.int64]

@@ -26,9 +26,6 @@ class _HeldVocabulary(Vocabulary):
     def make_room(self) -> None:
         pass
 
-    def release(self) -> None:
-        super().make_room()
-
 
 class _Growing:
     """An array that is appended to in amortised constant time."""
@@ -53,11 +50,11 @@ class WordCache:
     """Also tells the tokenizer which words end in an enclitic. Not for several threads at once."""
 
     _parts: list[pa.Array]
+    _lemmas: Vocabulary
 
     def __init__(self, analyzer: "Analyzer") -> None:
         self._analyzer = analyzer
-        self._vocabulary = _HeldVocabulary(CAPACITY)
-        self.vocabulary: Vocabulary = self._vocabulary
+        self.vocabulary: Vocabulary = _HeldVocabulary(CAPACITY)
         self.tail_words = analyzer.tail_words
         self._forget()
 
@@ -87,9 +84,9 @@ class WordCache:
 
     def make_room(self) -> None:
         """Starts afresh if full. Call it only when no word ids are in use."""
-        generation = self.vocabulary.generation
-        self._vocabulary.release()
-        if generation != self.vocabulary.generation:
+        # Guessed words have several lemmas each, which take more room than the words.
+        if self.vocabulary.is_full() or self._lemmas.is_full():
+            self.vocabulary.clear()
             self._forget()
 
     def _forget(self) -> None:
@@ -98,7 +95,7 @@ class WordCache:
         self._lemma_ids, self._tag_ids = _Growing(np.int32), _Growing(np.int32)
         self._scores, self._origins = _Growing(np.float32), _Growing(np.uint8)
         self._lemma_keys, self._part_keys = _Growing(np.int32), _Growing(np.int32)
-        self._lemmas = Vocabulary()
+        self._lemmas = Vocabulary(CAPACITY)
         self._parts = [pa.array([[]], pa.list_(pa.string()))]  # key 0 is for words without parts
         self._last_part_key = 0
         self._offsets.extend(np.zeros(1))

@@ -1,5 +1,6 @@
 import gzip
 import json
+import tarfile
 import textwrap
 import tracemalloc
 from itertools import pairwise
@@ -388,3 +389,9 @@ def test_a_line_of_100_mb_is_read_in_bounded_memory(tmp_path, unit, words, rejec
 def test_json_lines_may_end_in_any_way(load, end):
     words, rejects = load("a.jsonl", f'{{"text": "yksi"}}{end}{{"text": "kaksi"}}{end}', cuts=[0.3])
     assert (column(words, "form"), rejects) == (["yksi", "kaksi"], [])
+
+
+@pytest.mark.parametrize("kind", [tarfile.PAX_FORMAT, tarfile.GNU_FORMAT])
+def test_a_tar_archive_is_named_as_one(load, kind):
+    with pytest.raises(MorphError, match="a tar archive; unpack it"):
+        load("a.tar", tarfile.TarInfo("a.txt").tobuf(kind))

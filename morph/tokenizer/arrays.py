@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from morph.native import kernel
+from morph.trie import offsets_of, spans
 
 Bytes = NDArray[np.uint8]
 Ints = NDArray[np.int32]
@@ -35,12 +36,6 @@ def padded(data: bytes | pa.Buffer) -> Bytes:
 def octets(data: Bytes) -> Octets:
     """A view of padded data whose element i is bytes i to i + 7."""
     return np.ndarray((len(data) - 7,), np.uint64, data, strides=(1,))
-
-
-def offsets_of(lengths: NDArray[np.integer | np.bool_]) -> Ints:
-    offsets = np.zeros(len(lengths) + 1, np.int32)
-    np.cumsum(lengths, out=offsets[1:])
-    return offsets
 
 
 def integer_array(values: NDArray[np.integer]) -> pa.Array:
@@ -144,5 +139,4 @@ class Ragged:
         """The lengths of these rows, and their values end to end."""
         offsets = np.frombuffer(self._offsets, np.int32)
         counts = offsets[rows + 1] - offsets[rows]
-        shifts = np.repeat(offsets[rows] - offsets_of(counts)[:-1], counts)
-        return counts, np.frombuffer(self._values, np.int32)[shifts + np.arange(len(shifts))]
+        return counts, np.frombuffer(self._values, np.int32)[spans(offsets[rows], counts)]

@@ -13,7 +13,6 @@ from morph.tokenizer.arrays import (
     Bytes,
     Ints,
     gather,
-    offsets_of,
     padded,
     sparse_strings,
     splice,
@@ -27,6 +26,7 @@ from morph.tokenizer.rules import Rules, load_rules
 from morph.tokenizer.scanner import MAX_WORD_BYTES, Scanner
 from morph.tokenizer.sentences import JOINED, LOOKAHEAD, find_sentences
 from morph.tokenizer.vocabulary import Vocabulary
+from morph.trie import offsets_of
 
 BLOCK_BYTES = 1 << 21
 

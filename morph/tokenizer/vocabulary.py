@@ -107,9 +107,12 @@ class Vocabulary:
     def __len__(self) -> int:
         return self._size
 
+    def is_full(self) -> bool:
+        return max(self._size, int(self._offsets[self._size]) // BYTES_AN_ENTRY) > self.capacity
+
     def make_room(self) -> None:
         """Starts afresh if full. Call it only when no ids are in use."""
-        if self._size > self.capacity or self._offsets[self._size] > self.capacity * BYTES_AN_ENTRY:
+        if self.is_full():
             self.clear()
 
     def clear(self) -> None:

@@ -20,7 +20,7 @@ from morph.pipelines.readers import add_input_options, input_options
 from morph.schemas import output
 
 TOO_MANY_REJECTS = 3
-SECONDS_BETWEEN_LOG_LINES = 10
+SECONDS_BETWEEN_LOG_LINES = 5
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
@@ -106,12 +106,14 @@ def _keep_freed_memory() -> None:
 
 def _summary(metrics: dict[str, Any], folder: str) -> str:
     speed = metrics["speed"]
+    kept = speed["words_from_earlier_runs"]
+    pace = (
+        f"{kept:,} kept from an earlier run" if kept else f"{speed['words_per_second']:,} words/s"
+    )
     lines = [
         f"{_counted(metrics['words'], 'word')} in {_counted(metrics['sentences'], 'sentence')}"
-        f" written to {folder} in {speed['seconds']:.1f} s ({speed['words_per_second']:,} words/s)"
+        f" written to {folder} in {speed['seconds']:.1f} s ({pace})"
     ]
-    if speed["words_from_earlier_runs"]:
-        lines.append(f"{speed['words_from_earlier_runs']:,} of them kept from an earlier run")
     if metrics["words"]:
         shares = [f"{name} {share:.1%}" for name, share in metrics["origins"].items() if share]
         ambiguity = metrics["ambiguity"]["analyses_a_word"]
@@ -131,7 +133,9 @@ class _Progress:
         self._expected = sum(task.shards for task in plan.tasks)
         self._is_exact = not any(task.is_stream for task in plan.tasks)
         self._is_terminal = sys.stderr.isatty()
-        self._started = self._due = time.monotonic()
+        self._started = time.monotonic()
+        self._pause = 0 if self._is_terminal else SECONDS_BETWEEN_LOG_LINES
+        self._due = self._started + self._pause
         megabytes = sum(file.size for file in plan.files) / 1e6
         print(
             f"annotating {_counted(len(plan.files), 'file')}, {megabytes:,.1f} MB", file=sys.stderr
@@ -151,7 +155,7 @@ class _Progress:
             print(line, file=sys.stderr)
         # Listing a large folder is slow, and must not become the job's main work.
         pause = 50 * (time.monotonic() - now)
-        self._due = now + max(pause, 0 if self._is_terminal else SECONDS_BETWEEN_LOG_LINES)
+        self._due = now + max(pause, self._pause)
 
     def clear(self) -> None:
         if self._is_terminal:

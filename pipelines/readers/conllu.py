@@ -19,13 +19,13 @@ from morph.tokenizer.arrays import (
     Ints,
     gather,
     octets,
-    offsets_of,
     padded,
     sparse_strings,
     string_array,
     strings_of,
 )
 from morph.tokenizer.scanner import MAX_WORD_BYTES
+from morph.trie import offsets_of
 
 STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 MAX_SENTENCE_BYTES = 1 << 24

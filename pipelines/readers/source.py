@@ -20,7 +20,12 @@ HEAD_BYTES = 1 << 16
 PART_BYTES = 1 << 21
 SEARCH_BYTES = 1 << 16  # enough to hold a cut in ordinary input
 MARGIN = 1 << 13  # the most that a format may look at on either side of a cut
-DOCUMENT_KINDS = {b"%PDF-": "a PDF file", b"PK\x03\x04": "a zip archive or an office document"}
+DOCUMENT_KINDS = {  # by where their magic numbers stand
+    (0, b"%PDF-"): "a PDF file",
+    (0, b"PK\x03\x04"): "a zip archive or an office document",
+    (257, b"ustar\0"): "a tar archive",
+    (257, b"ustar  \0"): "a tar archive",
+}
 
 FindCut = Callable[[bytes, int, int], int]
 
@@ -65,9 +70,11 @@ class Source:
         self._origin = self._offset = 0
 
     def refuse_binary(self) -> None:
-        for magic, kind in DOCUMENT_KINDS.items():
-            if self.head.startswith(magic):
-                raise MorphError(f"{self.path}: this is {kind}; save its text as a plain file")
+        for (place, magic), kind in DOCUMENT_KINDS.items():
+            if self.head.startswith(magic, place):
+                raise MorphError(
+                    f"{self.path}: this is {kind}; unpack it, or save its text as a plain file"
+                )
         # A stray zero is dirt in text; UTF-16 and binary files are full of them.
         if self.head.count(0) > len(self.head) // 16:
             raise MorphError(
