@@ -35,7 +35,7 @@ class _ForkingBundleManager(BundleManager):
         self._workers = workers
         self._after_bundle = after_bundle
 
-    def process_bundle(  # type: ignore[override]
+    def process_bundle(
         self, inputs: Mapping[str, Any], expected_outputs: dict[str, bytes], *timers: Any
     ) -> tuple[beam_fn_api_pb2.InstructionResponse, list[Any]]:
         stage = self.bundle_context_manager

@@ -34,7 +34,7 @@ class ModelSpec:
         """This process's analyser, shared by its threads."""
         with _loading:
             # A long-lived worker must notice that a model was retrained in place.
-            files = [*self._folder().files(), *self._lexicon_files()]
+            files = [*map(str, self._folder().files()), *self._lexicon_files()]
             return _load(self, tuple(os.stat(file).st_mtime_ns for file in files))
 
     def fingerprint(self) -> str:
