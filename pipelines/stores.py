@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import IO, Any, NamedTuple, Protocol
+from typing import IO, Any, NamedTuple, Protocol, cast
 
 from morph.errors import MorphError
 
@@ -170,7 +170,8 @@ class S3(_Bucket):
     def open(self, path: str) -> IO[bytes]:
         import smart_open.s3
 
-        return smart_open.s3.open(*_bucket_and_key(path), "rb", client=self.client)
+        file = smart_open.s3.open(*_bucket_and_key(path), "rb", client=self.client)
+        return cast(IO[bytes], file)
 
     def upload(self, source: IO[bytes], path: str) -> None:
         self.client.upload_fileobj(source, *_bucket_and_key(path))
