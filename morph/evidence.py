@@ -5,6 +5,7 @@ as each candidate's lemma would.
 """
 
 import math
+from typing import Any
 
 from morph.candidates import (
     CASE_RULE,
@@ -42,7 +43,7 @@ LEMMA_DEPTH = 11
 IS_WHOLE, CHECK_SHIFT = 16, 5
 
 
-def check_of(hashed: int) -> int:
+def check_of(hashed: Any) -> Any:
     return hashed & 0x7FF | 1
 
 

@@ -66,13 +66,16 @@ class Generator:
             keys[order],
             np.vstack([tags[order], with_each_tail(self._lexicon, tags[order]).T]),
         )
-        cells = []
+        cells: list[Cell] = []
         chosen = self._wanted_tags(wanted)[tags]
         for tail, row, kept in zip([None, *self._paradigms.tails], tags, chosen, strict=True):
             for key, tag in zip(keys[kept].tolist(), row[kept].tolist(), strict=True):
                 prefix, suffix = source.affixes(key)
                 if not tail or tail.suits(prefix + entry.stem + suffix):
-                    cells.append((prefix, suffix + tail.text if tail else suffix, *self._rows[tag]))
+                    name, upos, feats = self._rows[tag]
+                    cells.append(
+                        (prefix, suffix + tail.text if tail else suffix, name, upos, feats)
+                    )
         return cells
 
     def _find_tags(self, wanted: Wanted) -> Table:

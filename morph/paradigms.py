@@ -128,10 +128,10 @@ class Paradigms:
         return Entry(lemma, self._stem(lexeme), int(self._lexicon.lexemes[lexeme, PATTERN]))
 
     def _stem(self, lexeme: int) -> str:
-        return _climb(*self._stems, int(self._stem_nodes[lexeme]))[::-1]
+        return _climb(self._stems, int(self._stem_nodes[lexeme]))[::-1]
 
     def _read_affixes(self, key: int) -> tuple[str, str]:
-        return self._prefixes[key % PREFIX_SLOTS], _climb(*self._suffixes, key // PREFIX_SLOTS)
+        return self._prefixes[key % PREFIX_SLOTS], _climb(self._suffixes, key // PREFIX_SLOTS)
 
     def _read_pattern(self, pattern: int) -> Pattern:
         rows, tags = self.supplements(pattern).tolist(), self._tagset.columns[0]
@@ -142,8 +142,8 @@ class Paradigms:
         return Tail(text, {}, (), needs, among, bool(row[columns.NEGATED]))
 
 
-def _climb(trie: Table, parents: Table, node: int) -> str:
-    letters = []
+def _climb(tree: tuple[Table, Table], node: int) -> str:
+    (trie, parents), letters = tree, []
     while node:
         letters.append(chr(trie[node, LABEL]))
         node = parents[node]

@@ -27,7 +27,7 @@ def viewed(value: Any) -> Any:
     """Tables as memoryviews, so that a kernel's helpers get plain numbers when Python runs them."""
     if isinstance(value, tuple):
         return getattr(type(value), "_make", tuple)(map(viewed, value))
-    return memoryview(value) if isinstance(value, np.ndarray) else value
+    return value.data if isinstance(value, np.ndarray) else value
 
 
 def offsets_of(lengths: Sequence[int] | Table) -> Table:

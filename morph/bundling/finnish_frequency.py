@@ -8,6 +8,7 @@ from morph.bundling.finnish_patterns import per_pattern, word_class
 from morph.bundling.finnish_tags import fields_of, retag, upos_of
 from morph.language import Tail
 from morph.patterns import Lexeme, Pattern
+from morph.trie import Table
 
 SHORTEST_HEAD = 4
 ROUNDS = 20
@@ -102,7 +103,7 @@ def estimate(
     classes = np.unique([fields_of(tag)["UPOS"] for tag in tag_numbers], return_inverse=True)[1]
     rarity = np.array([rarity_of(tag) for tag in tag_numbers])
 
-    frequencies = np.ones(len(numbers))
+    frequencies: Table = np.ones(len(numbers))
     tag_shares = rarity
     for _ in range(ROUNDS):
         weights = priors * ((frequencies + UNSEEN)[word_ids] * tag_shares[tag_ids]) ** TEMPERING

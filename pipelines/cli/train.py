@@ -83,7 +83,7 @@ def _fingerprint(files: Sequence[str], settings: object) -> str:
     digest = hashlib.sha256(repr(settings).encode())
     for file in files:
         with storage.open_raw(file) as stream:
-            digest.update(hashlib.file_digest(stream, "sha256").digest())  # type: ignore[arg-type]
+            digest.update(hashlib.file_digest(stream, "sha256").digest())  # type: ignore[call-overload]
     return digest.hexdigest()[:12]
 
 
