@@ -24,7 +24,7 @@ from morph.training.loop import Run
 from morph.training.ranker import add_ranker
 
 STEPS = ("case", "diacritics", "compounds", "rare names")
-GUESSER = Settings(letter=6, bag=16, hidden=96, width=24, dropout=0.05, epochs=3, batch_size=512)
+GUESSER = Settings(letter=6, bag=16, hidden=96, width=24)
 CANDIDATES = 12
 CAPITALISED, TAILED = 0.1, 0.05  # shares of the guesser's words
 GUESSER_WORDS = 700_000

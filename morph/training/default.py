@@ -41,9 +41,11 @@ MOST_EXAMPLES = 800_000
 MOST_DEV_WORDS = 20_000
 LEMMA_FOLDS, FORM_FOLDS = 5, 10
 THRESHOLDS = [step / 20 for step in range(2, 15)]
+PULL_TO_HALF = 300
 STEPS = ("case", "names")
-WORD_LIST = Settings()
-DICTIONARY = Settings(dropout=0.05, feature_dropout=0.2, epochs=3, batch_size=512)
+DICTIONARY = Settings(feature_dropout=0.2)
+# With so few words, the network would rather learn them by heart than heed the evidence.
+WORD_LIST = Settings(width=64, dropout=0.35, feature_dropout=0.7, epochs=16, batch_size=256)
 
 
 def train(data: Dataset, dev: Dataset | None, path: Path, run: Run) -> ModelFolder:
@@ -75,7 +77,9 @@ def train(data: Dataset, dev: Dataset | None, path: Path, run: Run) -> ModelFold
         material, settings = Material(language, compiled, classed, 24, True, 0.03), DICTIONARY
         folds = lemma_folds(known, words, LEMMA_FOLDS, math.ceil(LEMMA_FOLDS * share))
     else:
-        material, settings = Material(language, compiled, classed, 48), WORD_LIST
+        material = Material(language, compiled, classed, 48)
+        epochs = min(WORD_LIST.epochs, DICTIONARY.epochs + MOST_EXAMPLES // len(words))
+        settings = dataclasses.replace(WORD_LIST, epochs=epochs)
         folds = form_folds(known, FORM_FOLDS, math.ceil(FORM_FOLDS * share))
     partial = compile_lexicon(dataclasses.replace(language, lexemes=known), compiled)
     folder = start_model(path, "default", partial, STEPS)
@@ -121,8 +125,8 @@ def _tune(folder: ModelFolder, gold: Gold, run: Run) -> None:
     f_scores = np.array([set_measures(counts, "both")["f"] or 0 for counts in sweep])
     if f_scores.any():
         # F is flat near its peak, where a small dev set would pick by chance.
-        smoothed = np.convolve(np.pad(f_scores, 2, "edge"), np.ones(5), "valid")
-        folder.manifest.threshold = THRESHOLDS[int(smoothed.argmax())]
+        doubt = PULL_TO_HALF * (np.array(THRESHOLDS) - 0.5) ** 2 / math.sqrt(len(gold.forms))
+        folder.manifest.threshold = THRESHOLDS[int((f_scores - doubt).argmax())]
         folder.save_manifest()
         run.say(
             f"threshold {folder.manifest.threshold:.2f}, tuned on {len(gold.forms):,} dev words"

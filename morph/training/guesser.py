@@ -25,10 +25,10 @@ class Settings:
     bag: int = 32
     hidden: int = 256
     width: int = 48
-    dropout: float = 0.2
+    dropout: float = 0.05
     feature_dropout: float = 0.3
-    epochs: int = 8
-    batch_size: int = 256
+    epochs: int = 3
+    batch_size: int = 512
     learning_rate: float = 4e-3
     feature_rate: float = 0.05
 
