@@ -40,21 +40,19 @@ System = Callable[[list[str]], list[list[Reading]] | list[list[morph.Analysis]]]
 
 
 def omorfi(words: list[str]) -> list[list[Reading]]:
-    """The lightest analyses of the word and of its lower case, in OMorFi's own UD terms."""
+    """The analyses of the word and of its lower case, lightest first, in OMorFi's own UD terms."""
     import pyomorfi
 
     analyser = pyomorfi.load_omorfi(load_segmenter=False, load_generator=False).analyser
 
-    def lightest(form: str) -> Iterator[Reading]:
+    def readings(form: str) -> Iterator[Reading]:
         found = [each for each in analyser.analyse(form) if not each.is_oov()]
-        least = min((each.weight for each in found), default=0)
-        for each in found:
-            if each.weight == least:
-                lemma = compound_lemma(form, each.get_lemmas())
-                yield Reading(lemma, each.get_upos(), each.printable_ud_feats(), each.raw)
+        for each in sorted(found, key=lambda each: each.weight):
+            lemma = compound_lemma(form, each.get_lemmas())
+            yield Reading(lemma, each.get_upos(), each.printable_ud_feats(), each.raw)
 
     return [
-        [reading for form in dict.fromkeys((word, word.lower())) for reading in lightest(form)]
+        [reading for form in dict.fromkeys((word, word.lower())) for reading in readings(form)]
         for word in words
     ]
 
@@ -87,13 +85,15 @@ def morfeusz(words: list[str]) -> list[list[Reading]]:
 def morfologik(command: str, words: list[str]) -> list[list[Reading]]:
     with tempfile.TemporaryDirectory() as scratch:
         tokens, output = Path(scratch, "tokens"), Path(scratch, "output")
-        tokens.write_text("".join(f"{word}\n" for word in dict.fromkeys(words)), "utf-8")
+        tokens.write_text(
+            "".join(f"{word}\n" for word in {*words, *map(str.lower, words)}), "utf-8"
+        )
         subprocess.run([*shlex.split(command), tokens, output], check=True)
         found: dict[str, list[Reading]] = {}
         for line in filter(None, output.read_text("utf-8").split("\n")):
             form, lemma, tags = line.split("\t")
             found.setdefault(form, []).extend(_polish_readings(lemma, tags))
-    return [found.get(word, []) for word in words]
+    return [found.get(word, []) + found.get(word.lower(), []) for word in words]
 
 
 def lemmatizer(language: str, words: list[str]) -> list[list[Reading]]:

@@ -13,9 +13,9 @@ import shutil
 import tempfile
 import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,7 @@ import pyarrow.compute as pc
 from markdown_table import print_table
 
 import morph
+from morph.analysis import AnalysisBatch
 from morph.metrics import Comparison, Gold, Mask, Predicted, measures, score
 from morph.training.data import Dataset, read_data
 from morph.training.paper_flags import STAGES
@@ -117,11 +118,25 @@ def set_row(words: str, result: Row, view: str = "tags") -> Row:
     return {"Words": words, "Tokens": result["words"], **figures}
 
 
+class _InLowerCase(morph.Analyzer):
+    def analyze_batch(self, words: Sequence[str]) -> AnalysisBatch:
+        batch = super().analyze_batch(words)
+        return batch._replace(lemmas=pc.utf8_lower(batch.lemmas))
+
+
 def lemma_row(words: str, model: Path, gold: Dataset) -> Row:
     """The first lemma is right if the dictionary gives it for the form."""
     one_tag = Dataset(gold.table, [("_",)] * len(gold.tag_sets))  # spares comparing the tags
     result = measured(model, one_tag, max_analyses=1)
-    return {"Words": words, "Forms": result["words"], "First lemma": result["first_lemma"]}
+    lowered = Gold.of_dataset(one_tag)
+    lowered = replace(lowered, lemmas=pc.utf8_lower(lowered.lemmas))
+    caseless = score(_InLowerCase(model, None, None, 1, True, "onnx"), lowered)["all"]
+    return {
+        "Words": words,
+        "Forms": result["words"],
+        "First lemma": result["first_lemma"],
+        "Ignoring case": caseless["first_lemma"],
+    }
 
 
 def _finnish_sets(bench: Bench, name: str, recipe: Recipe) -> tuple[Path, dict[str, Dataset]]:
