@@ -1,5 +1,6 @@
 """Runs a model's network, by ONNX Runtime or, on request, by torch."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,8 @@ BACKENDS = ("onnx", "torch")
 
 
 def onnx_network(model: bytes) -> Network:
+    # ONNX Runtime would otherwise keep a device id and usage events to send to its makers.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     options = onnxruntime.SessionOptions()

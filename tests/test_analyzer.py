@@ -1,4 +1,5 @@
 import json
+import os
 import pickle
 import re
 import shutil
@@ -109,12 +110,15 @@ def test_a_bare_string_is_refused():
         MODELS["fi"].analyze("talo")
 
 
-def test_analysing_loads_no_heavy_library():
+def test_analysing_loads_no_heavy_library_and_keeps_no_telemetry(tmp_path):
     code = (
         "import sys, morph; morph.load('fi').analyze(['talo', 'Brznakille']);"
         "print(*{'apache_beam', 'torch', 'pyarrow'} & set(sys.modules))"
     )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+    home = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    home |= {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / ".cache")}
+    assert subprocess.check_output([sys.executable, "-c", code], text=True, env=home).strip() == ""
+    assert {path.name for path in tmp_path.glob(".cache/*")} <= {"morph"}
 
 
 @pytest.fixture
