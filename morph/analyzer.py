@@ -116,26 +116,35 @@ class Analyzer:
         """Each word's analyses, best first. Equal words in one call share one list."""
         words = words if type(words) is list else _listed(words)
         cache = self._cache
-        if len(words) == 1 and words[0] in cache:
-            return [list(cache[words[0]])]
+        if len(words) == 1:
+            return [list(cache.get(words[0]) or self._learn(words)[0])]
         # One pass hands out a list for each distinct word; the lists are filled afterwards.
         lists: defaultdict[str, list[Analysis]] = defaultdict(list)
         with _collector_paused(len(words) > CHUNK):
             answer = list(map(lists.__getitem__, words))
-            new = []
+            new, empty = [], []
             for word, listed in lists.items():
-                if word in cache:
-                    listed += cache[word]
+                if known := cache.get(word):
+                    listed += known
                 else:
                     new.append(word)
-            if len(cache) + len(new) > CACHED_WORDS:
-                cache = self._cache = {}  # replaced, not cleared: other threads may be reading it
-            fresh = (each for part in self._ranked(new) for each in to_sets(part, self.tagset))
-            for word, analyses in zip(new, fresh, strict=True):
-                lists[word] += analyses
-                if len(word) <= MAX_LENGTH and len(cache) < CACHED_WORDS:
-                    cache[word] = analyses
+                    empty.append(listed)
+            for listed, analyses in zip(empty, self._learn(new), strict=True):
+                listed += analyses
         return answer
+
+    def _learn(self, words: list[str]) -> list[tuple[Analysis, ...]]:
+        """Analyses distinct words, and caches those of a usual length."""
+        sets: list[tuple[Analysis, ...]] = []
+        for results in self._ranked(words):
+            sets += to_sets(results, self.tagset)
+        if len(self._cache) + len(words) > CACHED_WORDS:
+            self._cache = {}  # replaced, not cleared: other threads may be reading it
+        cache = self._cache
+        for word, analyses in zip(words[:CACHED_WORDS], sets, strict=False):
+            if len(word) <= MAX_LENGTH:
+                cache[word] = analyses
+        return sets
 
     def analyze_batch(self, words: Sequence[str]) -> AnalysisBatch:
         """The same as columns, with no cache: the fast way for many distinct words."""

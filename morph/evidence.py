@@ -23,7 +23,7 @@ from morph.candidates import (
 )
 from morph.letters import mix
 from morph.lexicon import CATEGORIES, PATTERN, SIGNATURE, Lexicon
-from morph.native import kernel
+from morph.native import kernel, prefetch
 from morph.neighbours import NEIGHBOUR, OTHER_ENDING, OWN_ENDING, SHARED, follow, list_neighbours
 from morph.trie import Table
 from morph.workspace import CASING, LOWER, TITLE, Workspace, respell
@@ -41,6 +41,8 @@ BY_LEMMA, BY_NEIGHBOUR, EVIDENCE = (TREE_EVIDENCE + n for n in (0, 6, 8))
 # A cell of `Guide.lemma_endings`: a check of its hash, IS_WHOLE, and the log2 of its lemmas.
 LEMMA_DEPTH = 11
 IS_WHOLE, CHECK_SHIFT = 16, 5
+USUAL_MATCH = 7  # letters
+TWIN = LEMMA_DEPTH  # after a candidate's hashes: the first candidate with the same lemma
 
 
 def check_of(hashed: Any) -> Any:
@@ -80,28 +82,42 @@ def _same_lemma_before(guide: Guide, inputs: Inputs, row: int, place: int) -> in
     return place
 
 
-def _describe_lemmas(guide: Guide, spelling: Table, inputs: Inputs, row: int, count: int) -> None:
-    evidence, table = inputs.evidence, guide.lemma_endings
+def _hash_lemmas(guide: Guide, work: Workspace, inputs: Inputs, row: int, count: int) -> None:
+    """Hashes each candidate's endings into `work.features`, and starts to fetch their cells."""
+    table, hashes = guide.lemma_endings, work.features
     for place in range(count):
-        label = inputs.classes[row, place]
+        hashes[place, TWIN] = _same_lemma_before(guide, inputs, row, place)
         end, append = inputs.rules[row, place, LEMMA_END], inputs.rules[row, place, LEMMA_ADD]
-        earlier = _same_lemma_before(guide, inputs, row, place)
-        if earlier < place:
-            for column in range(BY_LEMMA, BY_NEIGHBOUR):
-                evidence[row, place, column] = evidence[row, earlier, column]
-            continue
         kept, added = end - inputs.rules[row, place, LEMMA_START], guide.strings[append]
-        hashed, size = mix(guide.classes[label, WORD_CLASS], 0), min(kept + added, LEMMA_DEPTH)
+        hashed = mix(guide.classes[inputs.classes[row, place], WORD_CLASS], 0)
+        for depth in range(min(kept + added, LEMMA_DEPTH) if hashes[place, TWIN] == place else 0):
+            if depth < added:
+                hashed = mix(hashed, key_letter(guide.strings[append + added - depth]))
+            else:
+                hashed = mix(hashed, key_letter(work.spelling[end + added - 1 - depth]))
+            hashes[place, depth] = hashed
+            if depth < added + USUAL_MATCH:
+                prefetch(table.ctypes.data + (hashed * len(table) >> 31) * table.itemsize)
+
+
+def _describe_lemmas(guide: Guide, work: Workspace, inputs: Inputs, row: int, count: int) -> None:
+    evidence, table, hashes = inputs.evidence, guide.lemma_endings, work.features
+    _hash_lemmas(guide, work, inputs, row, count)
+    for place in range(count):
+        label, twin = inputs.classes[row, place], hashes[place, TWIN]
+        if twin < place:
+            for column in range(BY_LEMMA, BY_NEIGHBOUR):
+                evidence[row, place, column] = evidence[row, twin, column]
+            continue
+        kept = inputs.rules[row, place, LEMMA_END] - inputs.rules[row, place, LEMMA_START]
+        added = guide.strings[inputs.rules[row, place, LEMMA_ADD]]
+        size = min(kept + added, LEMMA_DEPTH)
         longest = whole = common = 0
         for depth in range(size):
             if depth > longest + 1:  # one miss may be a collision
                 break
-            if depth < added:
-                hashed = mix(hashed, key_letter(guide.strings[append + added - depth]))
-            else:
-                hashed = mix(hashed, key_letter(spelling[end + added - 1 - depth]))
-            cell = table[hashed * len(table) >> 31]
-            found = cell >> CHECK_SHIFT == check_of(hashed)
+            cell = table[hashes[place, depth] * len(table) >> 31]
+            found = cell >> CHECK_SHIFT == check_of(hashes[place, depth])
             longest = depth + 1 if found else longest
             common = cell & (IS_WHOLE - 1) if found else common
             whole = depth + 1 if found & (cell & IS_WHOLE != 0) else whole
@@ -162,7 +178,7 @@ def gather(lexicon: Lexicon, guide: Guide, work: Workspace, wanting: Table, inpu
             continue
         length = respell(work, lexicon.letters, word, LOWER)
         _describe_letters(work.spelling, length, casing, inputs, row)
-        _describe_lemmas(guide, work.spelling, inputs, row, count_candidates(inputs, row))
+        _describe_lemmas(guide, work, inputs, row, count_candidates(inputs, row))
         in_lower_case = follow(lexicon.stems, work.spelling, 0, length, work.trail)
         respell(work, lexicon.letters, word, TITLE)
         as_name = follow(lexicon.stems, work.spelling, 0, length, work.trail)

@@ -102,12 +102,13 @@ def item_nodes_of(trie: Table) -> Table:
 @inlined
 def lower_bound(table: Table, low: int, high: int, key: int) -> int:
     """The first row in a sorted range whose first column is at least `key`."""
-    size = high - low
-    while size > 1:
-        half = size >> 1
-        low += half & (table[low + half - 1, 0] - key) >> 63  # a branch would often be mispredicted
-        size -= half
-    return low + (size > 0 and table[low, 0] < key)
+    while low < high:
+        middle = (low + high) >> 1
+        if table[middle, 0] < key:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 @inlined
