@@ -6,8 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+import morph
 from morph import native
+from morph.analogies import Analogies
+from morph.candidates import Guide
 from morph.context.files import NETWORK_FILE
+from morph.guesser import GUIDE_FILE, Describer
 from morph.model_folder import BUNDLED
 from morph.pipelines.model_spec import ModelSpec
 from morph.pipelines.parquet_snappy import compress_lists
@@ -21,9 +25,19 @@ SAMPLES = {
 }
 
 
+def _run_trained_models_kernels() -> None:
+    """The bundled models seek no kin and have no analogies."""
+    analyzer, no_rows = morph.load("pl"), np.zeros((0, 3), np.int32)
+    guide = Guide(**analyzer.folder.read_arrays(GUIDE_FILE))
+    analogies = Analogies(no_rows, no_rows.ravel(), no_rows)
+    describer = Describer(analyzer.lexicon, guide, analogies, candidates=1, seeks_kin=True)
+    describer.describe(analyzer.propose([]), no_rows.ravel(), *describer.new_room(1))
+
+
 def run_kernels(folder: Path) -> None:
     ids = np.arange(2, dtype=np.int32)
     compress_lists(b"", ids, ids, ids[:1], 1, 16)  # which only a long text reaches
+    _run_trained_models_kernels()
     for name, text in SAMPLES.items():
         (folder / name).write_text(text, encoding="utf-8")
     (folder / "lexicon.tsv").write_text("blorp\tblorp\tX\n")
