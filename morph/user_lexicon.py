@@ -16,7 +16,7 @@ from morph.tagset import Tagset
 from morph.training.universal import UPOS, universal
 
 LIKE = "like"
-HEADINGS = (["form", "lemma", "tag"], ["form", "lemma", "upos", "feats"])
+COLUMNS = ("form", "lemma", "tag", "upos", "feats")  # that a header may name
 USAGE = "write FORM, LEMMA and TAG with tabs between them, or LEMMA like KNOWN_LEMMA"
 
 
@@ -59,14 +59,30 @@ def _entries(path: Path) -> Iterator[tuple[int, list[str]]]:
         ) from error
     except OSError as error:
         raise MorphError(f"{path}: {error.strerror}") from error
+    order: list[int] = []
     for number, line in enumerate(text.replace("\ufeff", "").split("\n"), 1):
-        line = normalize(line).strip()
-        fields = [field.strip() for field in line.split("\t" if "\t" in line else None)]
-        if len(fields) == 2 and fields[1].startswith(f"{LIKE} "):
-            fields[1:] = fields[1].split()
-        is_comment = fields[:1] == ["#"] and "\t" not in line or line.startswith("# ")
-        if line and not is_comment and [field.lower() for field in fields] not in HEADINGS:
+        if not line.strip() or line.strip() == "#" or line.startswith("# "):
+            continue
+        fields = _fields(normalize(line))
+        names = [field.lower() for field in fields]
+        if {"form", "lemma"} <= set(names):
+            order = [names.index(name) for name in COLUMNS if name in names]
+            order = order[:3] if "tag" in names else order
+        elif order and fields[1:2] != [LIKE]:
+            yield number, [fields[index] for index in order if index < len(fields)]
+        else:
             yield number, fields
+
+
+def _fields(line: str) -> list[str]:
+    fields = [
+        field.strip() for field in line.rstrip().split("\t" if "\t" in line.strip() else None)
+    ]
+    if all(len(field) > 1 and field[0] == field[-1] == '"' for field in fields):
+        fields = [field[1:-1].replace('""', '"') for field in fields]  # as spreadsheets may save
+    if len(fields) == 2 and fields[1].startswith(f"{LIKE} "):
+        fields[1:] = fields[1].split()
+    return fields
 
 
 def _is_analogy(fields: Sequence[str], tagset: Tagset) -> bool:

@@ -113,6 +113,12 @@ def test_an_interrupted_run_resumes_to_the_same_model(dictionary, tmp_path, monk
     assert "guesser: resuming after epoch 1" in said
 
 
+def test_a_model_can_be_written_to_a_bucket(dictionary, gcs, capsys):
+    assert main(["train", str(dictionary), "--epochs", "1", "--output", f"{gcs}/model"]) == 0
+    assert main(["analyze", "--model", f"{gcs}/model", STEMS[0] + "lar"]) == 0
+    assert capsys.readouterr().out.split("\t")[1] == STEMS[0]
+
+
 def test_nothing_is_replaced_unasked(dictionary, tmp_path, capsys):
     model, command = tmp_path / "model", ["train", str(dictionary), "--epochs", "1", "--output"]
     assert main([*command, str(tmp_path), "--overwrite"]) == 1

@@ -27,7 +27,7 @@ def load(tmp_path, content):
         ENTRIES.encode(),
         ENTRIES.replace("\n", "\r\n").encode("utf-8-sig"),
         unicodedata.normalize("NFD", ENTRIES).encode(),
-        ("Form\tLemma\tTag\n" + ENTRIES.replace("\n", " \t\n\n")).encode(),
+        ("Form\tLemma\tUPOS\tFeats\n" + ENTRIES.replace("\n", " \t\n\n")).encode(),
     ],
     ids=["clean", "windows", "decomposed", "spreadsheet"],
 )
@@ -50,6 +50,12 @@ def test_entries_are_generated_and_chosen_in_context(tmp_path):
     first = analyzer.generate("blörppi", feats="Case=Gen|Number=Sing")[0]
     assert (first.form, first.origin) == ("blörpin", "user")
     assert [each.lemma for each in analyzer.tag([["jeppis", "#mörkö"]])[0]] == ["jep", "#mörkö"]
+
+
+def test_a_header_names_the_columns(tmp_path):
+    content = b'"lemma"\t"note"\t"tag"\t"form"\n"jep"\t""\t"INTJ"\t"jeppis"\n'
+    first = load(tmp_path, content).analyze(["jeppis"])[0][0]
+    assert (first.lemma, first.tag, first.origin) == ("jep", "INTJ", "user")
 
 
 def test_an_empty_lexicon_changes_nothing(tmp_path):

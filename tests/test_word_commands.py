@@ -2,7 +2,9 @@
 
 import io
 import json
+import re
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -66,3 +68,10 @@ def test_info_gives_card_size_and_version(morph):
 def test_bad_input_gets_one_line(morph, arguments, stdin, message):
     status, _, error = morph(*arguments.split(), stdin=stdin)
     assert status == 1 and message in error and error.count("\n") == 1
+
+
+def test_the_manuals_python_examples_run():
+    page = (Path(__file__).parents[1] / "docs/python.md").read_text(encoding="utf-8")
+    scope = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), scope)
+    assert scope["forms"][0].form == "kaupoissa"
