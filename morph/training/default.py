@@ -43,7 +43,7 @@ LEMMA_FOLDS, FORM_FOLDS = 5, 10
 THRESHOLDS = [step / 20 for step in range(2, 15)]
 PULL_TO_HALF = 300
 STEPS = ("case", "names")
-DICTIONARY = Settings(feature_dropout=0.2)
+DICTIONARY = Settings(feature_dropout=0.2, epochs=4)
 # With so few words, the network would rather learn them by heart than heed the evidence.
 WORD_LIST = Settings(width=64, dropout=0.35, feature_dropout=0.7, epochs=16, batch_size=256)
 
@@ -74,7 +74,7 @@ def train(data: Dataset, dev: Dataset | None, path: Path, run: Run) -> ModelFold
     share = min(1, MOST_EXAMPLES / len(words))
     classed = ClassedWords(words, compiled, by_analogy=not is_dictionary)
     if is_dictionary:
-        material, settings = Material(language, compiled, classed, 24, True, 0.03), DICTIONARY
+        material, settings = Material(language, compiled, classed, 24, True, 0.01), DICTIONARY
         folds = lemma_folds(known, words, LEMMA_FOLDS, math.ceil(LEMMA_FOLDS * share))
     else:
         material = Material(language, compiled, classed, 48)
@@ -102,7 +102,8 @@ def _word_sets(paradigms: Sequence[Paradigm], one_in: int) -> WordSets:
     words: dict[str, dict[str, tuple[str, ...]]] = {}
     for lemma, forms in paradigms:
         for form, tags in forms:
-            if one_in == 1 or fold_number(form, one_in) == 0:
+            # Names are few in a dictionary and many among new words, so all of them are kept.
+            if one_in == 1 or form[0].isupper() or fold_number(form, one_in) == 0:
                 readings = words.setdefault(form, {})
                 readings[lemma] = readings[lemma] + tags if lemma in readings else tags
     return {form: list(readings.items()) for form, readings in words.items()}
