@@ -35,7 +35,7 @@ from morph.trie import Table, lower_bound
 from morph.workspace import CASING, CERTAIN, LOWER, TITLE, Workspace, respell
 
 PAIR, EDIT, RELIABILITY = range(3)  # edits
-CODE, CODED_TAG, CODED_CLASS = range(3)  # coded tags
+CODE, CODED_CLASS = range(2)  # coded tags
 PAIR_OF, KIN_START = OWN_ENDING, OTHER_ENDING  # what `list_kin` makes of a neighbour's last columns
 
 KIN_A_SEARCH = 24

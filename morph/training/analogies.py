@@ -25,7 +25,7 @@ def learn_analogies(compiled: Compiled, guide: Guide, tag_classes: Table) -> Ana
     hashes = ([*map(stable_hash, components_of(tag)), 0] for tag in compiled.tagset.ids)
     codes = np.array([np.bitwise_xor.reduce(each) for each in hashes], np.int64)
     tags = np.flatnonzero(tag_classes)
-    coded = columns_of(codes[tags], tags, tag_classes[tags])[np.argsort(codes[tags])]
+    coded = columns_of(codes[tags], tag_classes[tags])[np.argsort(codes[tags])]
 
     def codes_of(lexemes: Table) -> tuple[Table, Table]:
         """The codes of the lexemes' tags, and for each the index of its lexeme."""
