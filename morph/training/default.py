@@ -74,14 +74,17 @@ def train(data: Dataset, dev: Dataset | None, path: Path, run: Run) -> ModelFold
     share = min(1, MOST_EXAMPLES / len(words))
     classed = ClassedWords(words, compiled, by_analogy=not is_dictionary)
     if is_dictionary:
-        material, settings = Material(language, compiled, classed, 24, True, 0.01), DICTIONARY
+        material = Material(language, compiled, classed, candidates=24, capitalise=0.01)
+        settings = DICTIONARY
         folds = lemma_folds(known, words, LEMMA_FOLDS, math.ceil(LEMMA_FOLDS * share))
     else:
-        material = Material(language, compiled, classed, 48)
+        material = Material(language, compiled, classed, candidates=48)
         epochs = min(WORD_LIST.epochs, DICTIONARY.epochs + MOST_EXAMPLES // len(words))
         settings = dataclasses.replace(WORD_LIST, epochs=epochs)
         folds = form_folds(known, FORM_FOLDS, math.ceil(FORM_FOLDS * share))
-    partial = compile_lexicon(dataclasses.replace(language, lexemes=known), compiled)
+    partial = compiled
+    if known is not lexemes:
+        partial = compile_lexicon(dataclasses.replace(language, lexemes=known), compiled)
     folder = start_model(path, "default", partial, STEPS)
     usable = np.array([form not in held_out for form in classed.forms])
     add_guesser(folder, material, usable, folds, settings, run)
