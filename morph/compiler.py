@@ -21,6 +21,7 @@ from morph.trie import (
     code_points,
     columns_of,
     offsets_of,
+    owners_of,
     parents_of,
     table_of,
 )
@@ -157,7 +158,7 @@ def _pattern_tables(
     ids, prefix_ids = tagset.ids, {prefix: index for index, prefix in enumerate(prefixes)}
     flat = [supplement for pattern in patterns for supplement in pattern]
     starts = offsets_of([len(pattern) for pattern in patterns])
-    owners = np.repeat(np.arange(len(patterns)), np.diff(starts))
+    owners = owners_of(np.diff(starts))
     keys = np.array([ending_nodes[s] * PREFIX_SLOTS + prefix_ids[p] for p, s, _ in flat], np.int32)
     tag_ids = np.array([ids[supplement.tag] for supplement in flat], np.int32)
     supplements = columns_of(keys, tag_ids)[np.lexsort((tag_ids, keys, owners))]

@@ -13,7 +13,7 @@ from morph.analysis import AnalysisBatch, Origin
 from morph.language import GoldWord
 from morph.training.dataset import Dataset, treebank_tag
 from morph.training.universal import universal
-from morph.trie import offsets_of, spans
+from morph.trie import offsets_of, owners_of, spans
 
 UNSCORED_UPOS = ("PUNCT", "SYM")
 NO_TAG = -1
@@ -28,8 +28,7 @@ class Tag(NamedTuple):
 
 
 def owners(offsets: NDArray[Any]) -> Ints:
-    """For each row, the item that owns it."""
-    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    return owners_of(np.diff(offsets))
 
 
 @dataclass(frozen=True)

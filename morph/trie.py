@@ -36,6 +36,11 @@ def offsets_of(lengths: Sequence[int] | Table) -> Table:
     return offsets
 
 
+def owners_of(sizes: Sequence[int] | Table, dtype: type = np.int64) -> Table:
+    """For each row, the item that owns it, where item i owns `sizes[i]` rows."""
+    return np.repeat(np.arange(len(sizes), dtype=dtype), sizes)
+
+
 def spans(starts: Table, sizes: Table) -> Table:
     """The ranges `start:start + size`, one after another."""
     ends = np.cumsum(sizes, dtype=np.int64)
@@ -91,12 +96,12 @@ class TrieBuilder:
 
 def parents_of(trie: Table) -> Table:
     """Each row's parent; the root and the closing row get the root."""
-    parents = np.repeat(np.arange(len(trie) - 1, dtype=np.int32), np.diff(trie[:, FIRST_CHILD]))
+    parents = owners_of(np.diff(trie[:, FIRST_CHILD]), np.int32)
     return np.pad(parents, 1)
 
 
 def item_nodes_of(trie: Table) -> Table:
-    return np.repeat(np.arange(len(trie) - 1, dtype=np.int32), np.diff(trie[:, FIRST_ITEM]))
+    return owners_of(np.diff(trie[:, FIRST_ITEM]), np.int32)
 
 
 @inlined

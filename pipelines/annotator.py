@@ -14,7 +14,7 @@ from morph.pipelines.readers import WordBatch
 from morph.pipelines.row_group import RowGroup
 from morph.pipelines.word_cache import WordCache
 from morph.tokenizer import Tokenizer
-from morph.trie import offsets_of
+from morph.trie import offsets_of, owners_of
 
 if TYPE_CHECKING:
     from morph.analyzer import Analyzer
@@ -106,19 +106,17 @@ def _input_columns(pending: Sequence[Sourced], lengths: np.ndarray) -> dict[str,
     sentences = [len(batch.sentence_keys) for batch in batches]
     keys = np.concatenate([batch.sentence_keys for batch in batches])
     columns = {
-        "source": lookup(pa.array(map(_printable, sources), pa.string()), _owners(words)),
+        "source": lookup(
+            pa.array(map(_printable, sources), pa.string()), owners_of(words, np.int32)
+        ),
         "sentence": pa.array(np.repeat(keys, lengths)),
         "id": pa.array(np.concatenate([batch.positions() for batch in batches])),
     }
     for name, column in _joined([batch.word_columns for batch in batches], words).items():
         columns[RENAMED.get(name, name)] = column
     for name, column in _joined([batch.sentence_columns for batch in batches], sentences).items():
-        columns[name] = lookup(column, _owners(lengths))
+        columns[name] = lookup(column, owners_of(lengths, np.int32))
     return columns
-
-
-def _owners(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
-    return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
 
 
 def _joined(tables: list[dict[str, pa.Array]], sizes: list[int]) -> dict[str, pa.Array]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from morph.bundling.polish_sgjp import Homonym
 from morph.bundling.polish_tags import grammatical_class
 from morph.patterns import Pattern
+from morph.trie import owners_of
 
 ROUNDS = 10
 UNSEEN = 0.1  # keeps the rate of an unattested entry above zero
@@ -61,7 +62,7 @@ def cells_of(homonyms: Sequence[Homonym], words: Sequence[str]) -> Cells:
             slots += affixes.values()
             owners.append(index)
             sizes.append(len(affixes))
-    lexemes = np.repeat(np.arange(len(sizes)), sizes)
+    lexemes = owners_of(sizes)
     return Cells(np.array(owners)[lexemes], lexemes, np.array(slots), np.array(forms), [*words, ""])
 
 

@@ -10,7 +10,7 @@ from morph.lexicon import FIRST_SUPPLEMENT, MAX_LENGTH, PATTERN, TAG, Lexicon
 from morph.native import kernel
 from morph.neighbours import NEIGHBOUR
 from morph.tagset import components_of
-from morph.trie import Table, columns_of, spans
+from morph.trie import Table, columns_of, owners_of, spans
 from morph.workspace import CERTAIN, CHUNK, Workspace, new_workspace
 
 MOST_FORMS = 80_000
@@ -33,7 +33,7 @@ def learn_analogies(compiled: Compiled, guide: Guide, tag_classes: Table) -> Ana
         starts = lexicon.patterns[:, FIRST_SUPPLEMENT]
         sizes = starts[patterns + 1] - starts[patterns]
         found = codes[lexicon.supplements[spans(starts[patterns], sizes), TAG]]
-        return found, np.repeat(np.arange(len(lexemes)), sizes)
+        return found, owners_of(sizes)
 
     words, kin, pairs, related = _pairs(compiled, guide)
     kin_codes, rows = codes_of(kin)

@@ -24,7 +24,7 @@ from morph.training.agreement import agreement
 from morph.training.context_scores import Sentences
 from morph.training.loop import Run
 from morph.training.ranker import add_ranker
-from morph.trie import Table, offsets_of, spans
+from morph.trie import Table, offsets_of, owners_of, spans
 
 TABLE_ROWS = 1 << 16  # with the network, under 5 MB
 LEAST_COUNT = 1.5
@@ -100,7 +100,7 @@ class Corpus:
         words = self._token_words[tokens]
         sizes = self._sizes[words]
         rows = spans(features.row_offsets[words], sizes)
-        row_tokens = np.repeat(np.arange(len(tokens)), sizes)
+        row_tokens = owners_of(sizes)
         agreeing = self._agreeing[spans(self._token_offsets[tokens], sizes)]
 
         tags, row_tags = np.unique(features.row_tags[rows], return_inverse=True)

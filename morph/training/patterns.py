@@ -28,7 +28,7 @@ from morph.training.induction import lexemes_of
 from morph.training.loop import Run, fit
 from morph.training.paper_flags import STAGES
 from morph.training.universal import universal
-from morph.trie import Table
+from morph.trie import Table, owners_of
 from morph.word_vectors import pack_lines
 
 MOST_PATTERNS = 512  # the words of rarer ones are exceptions
@@ -82,7 +82,7 @@ class PatternTrainer:
         run.say(f"{len(ranked):,} patterns; {len(self._exceptions):,} roots are exceptions")
 
         roots = [lexeme.stem[::-1][:ROOT_LETTERS] for group in self._groups for lexeme in group]
-        labels = np.repeat(np.arange(len(self._groups)), list(map(len, self._groups)))
+        labels = owners_of(list(map(len, self._groups)))
         depths = np.zeros(len(self._groups), np.int64)
         self._roots = build_suffix_tree(roots, np.arange(len(roots)), labels, depths, MOST_PATTERNS)
         letters = Counter("".join(lexeme.lemma for lexeme in language.lexemes))
