@@ -18,11 +18,11 @@ from typing import NamedTuple
 from markdown_table import print_table
 
 import morph
-from morph.metrics import Comparison, Gold, Predicted, measures
+from morph.lexicon.universal import universal
+from morph.metrics.measures import Comparison, Gold, Predicted, measures
 from morph.training.data import read_data
-from morph.training.tables import expand_tags
-from morph.training.transducers import compound_lemma
-from morph.training.universal import universal
+from morph.training.data.tables import expand_tags
+from morph.training.data.transducers import compound_lemma
 
 TREEBANKS = {"fi": "fi/tdt-{}.conllu", "pl": "pl/pdb-{}.conllu"}
 MEASURES = ("lemma_in_set", "lemmas_a_word", "reading_in_set", "first_lemma")

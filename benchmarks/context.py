@@ -14,7 +14,7 @@ from processes import MORPH, annotate, measure
 from udtools import udeval
 
 import morph
-from morph.training.context_scores import context_scores, label_accuracy
+from morph.training.context.scores import context_scores, label_accuracy
 from morph.training.treebank import read_treebank
 
 TREEBANKS = {"fi": "fi/tdt-{}.conllu", "pl": "pl/pdb-{}.conllu"}

@@ -18,8 +18,8 @@ from typing import Protocol
 from markdown_table import print_table
 
 import morph
-from morph.bundling.finnish_transducer import load
-from morph.bundling.polish_sgjp import headwords
+from morph.bundling.fi.transducer import load
+from morph.bundling.pl.sgjp import headwords
 
 SPELLINGS = {"@_EPSILON_SYMBOL_@": "", "@_SPACE_@": " "}
 TYPOGRAPHY = str.maketrans("’´′‐‑", "'''--")

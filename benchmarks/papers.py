@@ -27,9 +27,10 @@ from markdown_table import print_table
 
 import morph
 from morph.analysis import AnalysisBatch
-from morph.metrics import Comparison, Gold, Mask, Predicted, measures, score
+from morph.metrics.measures import Comparison, Gold, Mask, Predicted, measures, score
+from morph.training import RECIPES
 from morph.training.data import Dataset, read_data
-from morph.training.paper_flags import STAGES
+from morph.training.papers.flags import STAGES
 
 POLIMORF = "pl/polimorf.tsv.xz"
 HELD_OUT_DIGIT = {"test": 0, "dev": 1}
@@ -40,7 +41,7 @@ Recipe = Callable[[Dataset, Path, Any], None]  # the last is a Run, whose module
 
 
 def _recipe(name: str, data: Dataset, path: Path, run: Any, **flags: Any) -> None:
-    importlib.import_module(f"morph.training.{name}").train(data, None, path, run, **flags)
+    importlib.import_module(RECIPES[name]).train(data, None, path, run, **flags)
 
 
 DEFAULT = partial(_recipe, "default")
@@ -241,7 +242,7 @@ def polimorf(bench: Bench) -> Iterator[Row]:
 
 
 def _every_stage(data: Dataset, path: Path, run: Any) -> None:
-    from morph.training.patterns import PatternTrainer
+    from morph.training.papers.patterns import PatternTrainer
 
     trainer = PatternTrainer(data, run)
     for stage in STAGES:

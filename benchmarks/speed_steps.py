@@ -33,7 +33,7 @@ def web_text(target: str) -> None:
 
 def tokens(model: str, source: str, target: str) -> None:
     """One token a line, as the peers read them."""
-    from morph.model_folder import resolve
+    from morph.model_folder.folder import resolve
     from morph.pipelines.readers import InputOptions, read
     from morph.tokenizer import Tokenizer
 

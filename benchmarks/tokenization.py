@@ -15,7 +15,7 @@ from typing import NamedTuple
 import conllu
 
 import morph
-from morph.model_folder import resolve
+from morph.model_folder.folder import resolve
 from morph.pipelines import storage
 from morph.pipelines.readers import InputOptions, read
 from morph.tokenizer import Tokenizer

@@ -2,6 +2,7 @@
 
 import functools
 import gc
+import importlib
 import itertools
 import threading
 from collections import defaultdict
@@ -13,18 +14,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morph import cascade
 from morph.analysis import Analysis, AnalysisBatch, Form
-from morph.errors import MorphError
-from morph.guesser import Guesser, guesser_of
-from morph.lexicon import MAX_LENGTH, Lexicon
-from morph.model_folder import LEXICON_FILE, RANKER_FILE, ModelFolder
-from morph.network import BACKENDS
-from morph.ranking import WEIGHTS, Ranker, Results, new_results, rank
-from morph.results import joined, to_analyses, to_batch, to_sets, trimmed
-from morph.shapes import NO_SHAPE, SHAPES, ShapeFinder, normalize
-from morph.tagset import Tagset
-from morph.workspace import (
+from morph.cascade import steps
+from morph.cascade.ranking import WEIGHTS, Ranker, Results, new_results, rank
+from morph.cascade.results import joined, to_analyses, to_batch, to_sets, trimmed
+from morph.cascade.workspace import (
     CERTAIN,
     CHUNK,
     MAX_READINGS,
@@ -34,10 +28,18 @@ from morph.workspace import (
     Workspace,
     new_workspace,
 )
+from morph.errors import MorphError
+from morph.guessers import GUESSERS
+from morph.guessers.base import BACKENDS, Guesser
+from morph.lexicon.shapes import NO_SHAPE, SHAPES, ShapeFinder, normalize
+from morph.lexicon.tables import MAX_LENGTH, Lexicon
+from morph.lexicon.tagset import Tagset
+from morph.model_folder.files import LEXICON_FILE, RANKER_FILE
+from morph.model_folder.folder import ModelFolder
 
 if TYPE_CHECKING:
-    from morph.context import ContextModel
-    from morph.generation import Generator
+    from morph.context.model import ContextModel
+    from morph.lexicon.generation import Generator
 
 CACHED_WORDS = 400_000
 USUAL_LETTERS = CHUNK * MAX_LENGTH
@@ -86,7 +88,7 @@ class Analyzer:
         self.tail_words = [tuple(words) for words in manifest.tail_words]
         self.user_lexicon: Lexicon | None = None
         if lexicon is not None:
-            from morph.user_lexicon import add_user_lexicon
+            from morph.lexicon.user_lexicon import add_user_lexicon
 
             added = add_user_lexicon(self.lexicon, self.tagset, Path(lexicon))
             self.lexicon, self.user_lexicon, self.tagset = added
@@ -94,7 +96,7 @@ class Analyzer:
         if folder.has(RANKER_FILE):
             weights = folder.read_arrays(RANKER_FILE)["weights"]
             weights.resize(WEIGHTS + len(self.tagset), refcheck=False)  # a user's tags weigh 0
-        self._steps = cascade.step_bits(manifest.steps)
+        self._steps = steps.step_bits(manifest.steps)
         self._shape_of = ShapeFinder(manifest.alphabet)
         self._shape_patterns = {SHAPES.index(name): row for name, row in manifest.shapes.items()}
         self._guesses, self._backend = guess and manifest.guesser is not None, backend
@@ -157,7 +159,7 @@ class Analyzer:
             chunk = words[start : start + CHUNK]
             work = self._lay_out(chunk)
             work.words[: len(chunk), SHAPE] = NO_SHAPE
-            cascade.propose(self.lexicon, work, len(chunk), 0)
+            steps.propose(self.lexicon, work, len(chunk), 0)
             known.append(work.words[: len(chunk), READINGS] > 0)
         return np.concatenate(known)
 
@@ -169,7 +171,7 @@ class Analyzer:
         tokens = np.fromiter(map(ids.__getitem__, itertools.chain(*listed)), np.int32)
         words = list(ids)
         results = self._results(words)
-        rows = self._context.choose(words, to_batch(results), tokens, np.array(offsets))
+        rows = self.context.choose(words, to_batch(results), tokens, np.array(offsets))
         rows, places = np.unique(rows, return_inverse=True)
         with _collector_paused(len(tokens) > CHUNK):
             analyses = to_analyses(results._replace(readings=results.readings[rows]), self.tagset)
@@ -184,19 +186,20 @@ class Analyzer:
 
     @functools.cached_property
     def _generator(self) -> "Generator":
-        from morph.generation import Generator
+        from morph.lexicon.generation import Generator
 
         return Generator(self.lexicon, self.user_lexicon, self.tagset)
 
     @functools.cached_property
-    def _context(self) -> "ContextModel":
-        from morph.context import ContextModel
+    def context(self) -> "ContextModel":
+        from morph.context.model import ContextModel
 
-        return ContextModel(self)
+        return ContextModel(self.folder, self.tagset, self.lexicon.letters)
 
     @functools.cached_property
     def _guesser(self) -> Guesser:
-        return guesser_of(self.folder, self.lexicon, self._backend)
+        module = importlib.import_module(GUESSERS[self.folder.manifest.recipe])
+        return module.load_guesser(self.folder, self.lexicon, self._backend)
 
     def _results(self, words: Sequence[str]) -> Results:
         chunks = [Results(*map(np.array, results)) for results in self._ranked(words)]
@@ -214,15 +217,15 @@ class Analyzer:
         """This thread's workspace, with the unranked readings of up to CHUNK words."""
         work = self._lay_out(chunk)
         if self.user_lexicon:
-            cascade.add_user_entries(self.user_lexicon, work, len(chunk))
-        wanted = cascade.propose(self.lexicon, work, len(chunk), self._steps)
+            steps.add_user_entries(self.user_lexicon, work, len(chunk))
+        wanted = steps.propose(self.lexicon, work, len(chunk), self._steps)
         if wanted and self._guesses:
             self._guesser.add_guesses(work, work.listed[:wanted], self._least_chance)
         return work
 
     def _lay_out(self, chunk: Sequence[str]) -> Workspace:
         work = self._room(sum(map(len, chunk)))[0]
-        unusual = cascade.lay_out(self.lexicon, work, chunk)
+        unusual = steps.lay_out(self.lexicon, work, chunk)
         normal = {index: normalize(chunk[index]) for index in unusual}
         if any(word != chunk[index] for index, word in normal.items()):
             return self._lay_out([normal.get(index, word) for index, word in enumerate(chunk)])

@@ -4,12 +4,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from morph.pipelines.annotate import Annotate
-    from morph.pipelines.evaluate import Evaluate
+    from morph.pipelines.annotate.job import Annotate
+    from morph.pipelines.annotate.transforms import AnalyzeWords, AnnotateTexts
+    from morph.pipelines.evaluate.job import Evaluate
     from morph.pipelines.model_spec import ModelSpec
-    from morph.pipelines.output_reader import AnnotatedFolder
+    from morph.pipelines.output.reader import AnnotatedFolder
     from morph.pipelines.readers import InputOptions
-    from morph.pipelines.transforms import AnalyzeWords, AnnotateTexts
 
 __all__ = [
     "AnalyzeWords",
@@ -23,11 +23,11 @@ __all__ = [
 
 # Imported when first used: `morph analyze` lives in this package, and must not wait for Beam.
 _MODULES = {
-    "AnalyzeWords": "transforms",
-    "Annotate": "annotate",
-    "AnnotateTexts": "transforms",
-    "AnnotatedFolder": "output_reader",
-    "Evaluate": "evaluate",
+    "AnalyzeWords": "annotate.transforms",
+    "Annotate": "annotate.job",
+    "AnnotateTexts": "annotate.transforms",
+    "AnnotatedFolder": "output.reader",
+    "Evaluate": "evaluate.job",
     "InputOptions": "readers",
     "ModelSpec": "model_spec",
 }

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import morph
 from morph.errors import MorphError
-from morph.model_folder import BUNDLED, ModelFolder
+from morph.model_folder.folder import BUNDLED, ModelFolder
 from morph.pipelines import storage
 
 if TYPE_CHECKING:

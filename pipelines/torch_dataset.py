@@ -12,8 +12,8 @@ from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import IterableDataset, get_worker_info
 
 from morph.errors import MorphError
-from morph.pipelines.output_reader import AnnotatedFolder, Chunk
-from morph.pipelines.text_arrays import sentence_offsets
+from morph.pipelines.output.reader import AnnotatedFolder, Chunk
+from morph.pipelines.output.text_arrays import sentence_offsets
 from morph.tag_vocabulary import TagVocabulary
 
 NO_LABEL = -100  # what torch's losses ignore

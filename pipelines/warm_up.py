@@ -7,16 +7,16 @@ from pathlib import Path
 import numpy as np
 
 import morph
-from morph import native
-from morph.analogies import Analogies
-from morph.candidates import Guide
-from morph.context.files import NETWORK_FILE
-from morph.guesser import GUIDE_FILE, Describer
-from morph.model_folder import BUNDLED
+from morph._native import loader
+from morph.guessers.analogies import Analogies
+from morph.guessers.candidates import Guide
+from morph.guessers.guesser import Describer
+from morph.model_folder.files import CONTEXT_FILE, GUIDE_FILE
+from morph.model_folder.folder import BUNDLED
+from morph.pipelines.annotate.plan import Settings, make_plan
+from morph.pipelines.annotate.shards import run_task
 from morph.pipelines.model_spec import ModelSpec
-from morph.pipelines.parquet_snappy import compress_lists
-from morph.pipelines.plan import Settings, make_plan
-from morph.pipelines.shards import run_task
+from morph.pipelines.parquet.snappy import compress_lists
 from morph.schemas.output import LAYOUTS
 
 SAMPLES = {
@@ -47,7 +47,7 @@ def run_kernels(folder: Path) -> None:
         spec.load().analyze(SAMPLES["a.txt"].split())
         for layout in LAYOUTS:
             # Shards this small make the readers look for cuts.
-            settings = Settings(layout, (model / NETWORK_FILE).exists(), shard_size=50)
+            settings = Settings(layout, (model / CONTEXT_FILE).exists(), shard_size=50)
             plan = make_plan(inputs, str(folder / model.name / layout), spec, settings)
             for task in plan.tasks:
                 run_task(task, plan.folder, spec)
@@ -56,4 +56,4 @@ def run_kernels(folder: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         run_kernels(Path(scratch))
-    native.save_loaded(Path(sys.argv[1]) if sys.argv[1:] else native.SHIPPED)
+    loader.save_loaded(Path(sys.argv[1]) if sys.argv[1:] else loader.SHIPPED)

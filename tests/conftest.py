@@ -74,7 +74,7 @@ def s3_server(tmp_path_factory):
 @pytest.fixture
 def gcs(gcs_server):
     """The URL of a new, empty bucket on gcp-storage-emulator."""
-    from morph.pipelines.stores import store_for
+    from morph.pipelines.storage.stores import store_for
 
     name = f"test-{uuid.uuid4().hex}"
     store_for("gs://").client.create_bucket(name, project="test")
@@ -84,7 +84,7 @@ def gcs(gcs_server):
 @pytest.fixture
 def s3(s3_server):
     """The URL of a new, empty bucket on moto."""
-    from morph.pipelines.stores import store_for
+    from morph.pipelines.storage.stores import store_for
 
     name = f"test-{uuid.uuid4().hex}"
     store_for("s3://").client.create_bucket(Bucket=name)

@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import morph
-from morph.model_folder import BUNDLED
+from morph.model_folder.folder import BUNDLED
 
 MODELS = {name: morph.load(name) for name in ("fi", "pl")}
 seeded = settings(derandomize=True, deadline=None, max_examples=150)

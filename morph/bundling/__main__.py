@@ -4,9 +4,10 @@ import argparse
 from pathlib import Path
 
 import morph
-from morph.bundling import finnish, polish
 from morph.bundling.build import build
-from morph.model_folder import BUNDLED
+from morph.bundling.fi import recipe as finnish
+from morph.bundling.pl import recipe as polish
+from morph.model_folder.folder import BUNDLED
 from morph.training.context import train_context
 from morph.training.loop import Run
 

@@ -10,16 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 import morph
-from morph.compiler import compile_lexicon, distinct_patterns
-from morph.language import GoldWord, Language
-from morph.model_folder import ModelFolder
-from morph.patterns import Pattern
-from morph.training.agreement import agreement
+from morph.lexicon.compiler import compile_lexicon, distinct_patterns
+from morph.lexicon.language import GoldWord, Language
+from morph.lexicon.patterns import Pattern
+from morph.model_folder.folder import ModelFolder
 from morph.training.assembly import start_model
-from morph.training.classes import ClassedWords, WordSets
-from morph.training.examples import Material
-from morph.training.folds import lemma_folds
-from morph.training.guesser import Settings, add_guesser, write_guide
+from morph.training.data.agreement import agreement
+from morph.training.guesser.classes import ClassedWords, WordSets
+from morph.training.guesser.examples import Material
+from morph.training.guesser.fit import Settings, add_guesser, write_guide
+from morph.training.guesser.folds import lemma_folds
 from morph.training.loop import Run
 from morph.training.ranker import add_ranker
 

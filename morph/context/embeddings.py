@@ -7,7 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from morph._native.loader import kernel
 from morph.analysis import AnalysisBatch
+from morph.arrays.ragged import Table
 from morph.context.features import (
     AVERAGED,
     LEMMA,
@@ -23,9 +25,7 @@ from morph.context.features import (
     features_of,
     tag_keys,
 )
-from morph.native import kernel
-from morph.tagset import Tagset
-from morph.trie import Table
+from morph.lexicon.tagset import Tagset
 
 WIDTH = 64
 UNIT = 64  # the table holds a number in a byte, in this many steps a unit

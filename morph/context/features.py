@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from morph._native.loader import kernel
 from morph.analysis import AnalysisBatch, Origin
-from morph.letters import NINE, ZERO, lower, mix, plain
-from morph.native import kernel
-from morph.shapes import normalize
-from morph.trie import Table, offsets_of
+from morph.arrays.ragged import Table, offsets_of
+from morph.lexicon.letters import NINE, ZERO, lower, mix, plain
+from morph.lexicon.shapes import normalize
 
 # The columns of `Features.word_keys`, then the suffixes of one letter, of two letters and so on.
 FORM, SHAPE, START, FIRST_SUFFIX = range(4)

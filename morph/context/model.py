@@ -1,20 +1,18 @@
 """Runs the context network over a stream of sentences."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from morph.analysis import AnalysisBatch, Origin
+from morph.arrays.ragged import Table
 from morph.context.embeddings import WIDTH, Embeddings
-from morph.context.files import EMBEDDINGS_FILE, NETWORK_FILE, require_context
-from morph.network import onnx_network
-from morph.trie import Table
-
-if TYPE_CHECKING:
-    from morph.analyzer import Analyzer
+from morph.lexicon.tagset import Tagset
+from morph.model_folder.files import CONTEXT_FILE, EMBEDDINGS_FILE, require_context
+from morph.model_folder.folder import ModelFolder
+from morph.model_folder.network import onnx_network
 
 GRID_TOKENS = 1024  # at a time, so that the layers stay in the processor's cache
 LONGEST_PIECE = 256  # a longer sentence is read in pieces
@@ -36,14 +34,11 @@ def token_grids(sentence_offsets: Table, size: int) -> Iterator[Table]:
 class ContextModel:
     """Picks one analysis for each token. Thread-safe."""
 
-    def __init__(self, analyzer: "Analyzer") -> None:
-        folder = analyzer.folder
+    def __init__(self, folder: ModelFolder, tagset: Tagset, letters: Table) -> None:
         require_context(folder.path)
         table = folder.read_arrays(EMBEDDINGS_FILE)
-        self._embeddings = Embeddings(
-            table["keys"], table["values"], analyzer.tagset, analyzer.lexicon.letters
-        )
-        self._network = onnx_network(folder.read(NETWORK_FILE))
+        self._embeddings = Embeddings(table["keys"], table["values"], tagset, letters)
+        self._network = onnx_network(folder.read(CONTEXT_FILE))
 
     def choose(
         self,

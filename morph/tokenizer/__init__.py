@@ -2,6 +2,5 @@
 
 from morph.tokenizer.multiwords import Enclitics
 from morph.tokenizer.tokenizer import Passage, Tokenizer, Word
-from morph.tokenizer.vocabulary import Vocabulary
 
-__all__ = ["Enclitics", "Passage", "Tokenizer", "Vocabulary", "Word"]
+__all__ = ["Enclitics", "Passage", "Tokenizer", "Word"]

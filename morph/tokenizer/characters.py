@@ -4,8 +4,8 @@ import unicodedata
 
 import numpy as np
 
-from morph.native import inlined
-from morph.tokenizer.arrays import Bytes
+from morph._native.loader import inlined
+from morph.arrays.buffers import Bytes
 
 # In this order, so that a comparison picks out white space, letters or closing marks.
 SPACE, LINE_END, LOWER, UPPER, MARK, DIGIT, OTHER, OPENING, QUOTE, CLOSING, STOP = range(11)

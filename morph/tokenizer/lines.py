@@ -4,8 +4,8 @@ The answer depends on the two lines before the break and the two after it, and n
 beyond a break that ends a sentence. So text may be cut at any such break.
 """
 
-from morph.native import kernel
-from morph.tokenizer.arrays import Bytes
+from morph._native.loader import kernel
+from morph.arrays.buffers import Bytes
 from morph.tokenizer.characters import (
     LINE_END,
     LOWER,

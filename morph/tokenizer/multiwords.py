@@ -6,11 +6,11 @@ from typing import Any, Protocol
 import numpy as np
 import pyarrow as pa
 
-from morph.tokenizer.arrays import Ints, Ragged, integer_array, strings_of, take
+from morph.arrays.buffers import Ints, Ragged, integer_array, strings_of, take
+from morph.arrays.vocabulary import Vocabulary
 from morph.tokenizer.characters import MARKS, canonical
 from morph.tokenizer.roles import find_spellings, spellings
 from morph.tokenizer.rules import Rules
-from morph.tokenizer.vocabulary import Vocabulary
 
 
 class Enclitics(Protocol):

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from morph.native import kernel
-from morph.tokenizer.arrays import Bytes, Ints, integer_array, padded, strings_of
+from morph._native.loader import kernel
+from morph.arrays.buffers import Bytes, Ints, integer_array, padded, strings_of
 from morph.tokenizer.characters import LOWER, MARK, UPPER, canonical, kind_at
 from morph.tokenizer.chunks import EMOJI, EMOTICON
 from morph.tokenizer.rules import Rules

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from morph.native import inlined, kernel
-from morph.tokenizer.arrays import PADDING, Bytes, Ints, Ragged, splice
+from morph._native.loader import inlined, kernel
+from morph.arrays.buffers import PADDING, Bytes, Ints, Ragged, splice
+from morph.arrays.vocabulary import Vocabulary
 from morph.tokenizer.characters import (
     DIGIT,
     LINE_END,
@@ -18,7 +19,6 @@ from morph.tokenizer.characters import (
 )
 from morph.tokenizer.chunks import ChunkSplitter
 from morph.tokenizer.rules import Rules
-from morph.tokenizer.vocabulary import Vocabulary
 
 MAX_WORD_BYTES = 4096
 KEPT_CHUNKS = 200_000

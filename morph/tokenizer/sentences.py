@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morph.native import inlined, kernel
-from morph.tokenizer.arrays import PADDING, Bytes, Ints
+from morph._native.loader import inlined, kernel
+from morph.arrays.buffers import PADDING, Bytes, Ints
 from morph.tokenizer.characters import LINE_END, kind_at
 from morph.tokenizer.lines import after_break, wraps
 from morph.tokenizer.roles import (

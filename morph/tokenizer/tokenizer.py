@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from morph.errors import MorphError
-from morph.tokenizer.arrays import (
+from morph.arrays.buffers import (
     Bytes,
     Ints,
     gather,
@@ -19,14 +18,15 @@ from morph.tokenizer.arrays import (
     strings_of,
     to_utf8,
 )
+from morph.arrays.ragged import offsets_of
+from morph.arrays.vocabulary import Vocabulary
+from morph.errors import MorphError
 from morph.tokenizer.lines import CONTEXT, LINE_BREAKS
 from morph.tokenizer.multiwords import AnalyzedEnclitics, Enclitics, Multiwords
 from morph.tokenizer.roles import RoleFinder
 from morph.tokenizer.rules import Rules, load_rules
 from morph.tokenizer.scanner import MAX_WORD_BYTES, Scanner
 from morph.tokenizer.sentences import JOINED, LOOKAHEAD, find_sentences
-from morph.tokenizer.vocabulary import Vocabulary
-from morph.trie import offsets_of
 
 BLOCK_BYTES = 1 << 21
 

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from morph.compiler import Compiled
-from morph.model_folder import CARD_FILE, LEXICON_FILE, ModelFolder
+from morph.lexicon.compiler import Compiled
+from morph.model_folder.files import CARD_FILE, LEXICON_FILE
+from morph.model_folder.folder import ModelFolder
 from morph.schemas.manifest import Manifest
 
 

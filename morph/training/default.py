@@ -10,19 +10,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 import morph
-from morph.compiler import compile_lexicon
-from morph.language import Language
-from morph.letters import alphabet_of
-from morph.metrics import Gold, compare, set_measures
-from morph.model_folder import ModelFolder
-from morph.patterns import PatternInducer
+from morph.lexicon.compiler import compile_lexicon
+from morph.lexicon.language import Language
+from morph.lexicon.letters import alphabet_of
+from morph.lexicon.patterns import PatternInducer
+from morph.lexicon.universal import universal
+from morph.metrics.measures import Gold, compare, set_measures
+from morph.model_folder.folder import ModelFolder
 from morph.training.assembly import start_model, write_lexicon
-from morph.training.classes import ClassedWords, WordSets
 from morph.training.context import train_context
-from morph.training.dataset import Dataset
-from morph.training.examples import Material
-from morph.training.folds import fold_number, form_folds, lemma_folds, without_forms
-from morph.training.guesser import Settings, add_guesser, write_guide
+from morph.training.data.dataset import Dataset
+from morph.training.guesser.classes import ClassedWords, WordSets
+from morph.training.guesser.examples import Material
+from morph.training.guesser.fit import Settings, add_guesser, write_guide
+from morph.training.guesser.folds import fold_number, form_folds, lemma_folds, without_forms
 from morph.training.induction import (
     Paradigm,
     induce,
@@ -33,7 +34,6 @@ from morph.training.induction import (
 )
 from morph.training.loop import Run
 from morph.training.ranker import add_ranker
-from morph.training.universal import universal
 
 FORMS_A_LEMMA_IN_DICTIONARY = 6
 MOST_GUESSER_WORDS = 1_600_000

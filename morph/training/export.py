@@ -1,4 +1,4 @@
-"""From a torch module to an ONNX file, and back."""
+"""From a torch module to an ONNX file."""
 
 import io
 import warnings
@@ -9,11 +9,11 @@ import onnx
 import torch
 from onnx import numpy_helper
 
+from morph.arrays.ragged import Table
 from morph.errors import MorphError
-from morph.network import Network, onnx_network
-from morph.trie import Table
+from morph.guessers.torch_backend import as_network
+from morph.model_folder.network import HALF, onnx_network
 
-HALF = ".half"  # ends the name of a weight that is stored in 16 bits
 LARGE_TABLE = 100_000
 TOLERANCE = 1e-3
 
@@ -48,7 +48,7 @@ def export_onnx(
             dynamo=False,
         )
     model = _with_half_weights(onnx.load_from_string(stream.getvalue())).SerializeToString()
-    difference = np.abs(onnx_network(model)(*example) - _runner(module)(*example)).max()
+    difference = np.abs(onnx_network(model)(*example) - as_network(module)(*example)).max()
     if not difference <= TOLERANCE:
         raise MorphError(f"the exported network differs from torch's by {difference:g}")
     return model
@@ -72,25 +72,3 @@ def _with_half_weights(model: onnx.ModelProto) -> onnx.ModelProto:
     for node in graph.node:
         node.ClearField("doc_string")  # it would name the folders of this machine
     return model
-
-
-def torch_network(model: bytes, module: torch.nn.Module) -> Network:
-    """Runs the module with the weights of its ONNX export."""
-    graph = onnx.load_from_string(model).graph
-    weights = {
-        weight.name.removesuffix(HALF): torch.tensor(numpy_helper.to_array(weight))
-        for weight in graph.initializer
-    }
-    # The exporter stores equal weights once.
-    twins = (node for node in graph.node if node.op_type == "Identity" and node.input[0] in weights)
-    weights |= {node.output[0]: weights[node.input[0]] for node in twins}
-    module.load_state_dict({name: weights[name] for name in module.state_dict()})
-    return _runner(module.eval())
-
-
-def _runner(module: torch.nn.Module) -> Network:
-    @torch.inference_mode()
-    def run(*arrays: Table) -> Table:
-        return module(*map(torch.from_numpy, arrays)).numpy()
-
-    return run

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from morph.patterns import Lexeme, Pattern, PatternInducer, Supplement, find_prefixes
-from morph.shapes import NO_SHAPE, NUMBER, SHAPES, ShapeFinder
-from morph.training.dataset import Dataset
+from morph.lexicon.patterns import Lexeme, Pattern, PatternInducer, Supplement, find_prefixes
+from morph.lexicon.shapes import NO_SHAPE, NUMBER, SHAPES, ShapeFinder
+from morph.training.data.dataset import Dataset
 
 Paradigm = tuple[str, list[tuple[str, tuple[str, ...]]]]  # a lemma; its forms with their tags
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from morph.trie import Table
+from morph.arrays.ragged import Table
 
 
 @dataclass

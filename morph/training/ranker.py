@@ -8,16 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 import morph
-from morph.language import GoldWord
-from morph.letters import without_accent
-from morph.model_folder import RANKER_FILE, ModelFolder
-from morph.native import kernel
-from morph.ranking import LOGIT, WEIGHTS, describe
-from morph.tagset import Tagset
-from morph.training.agreement import agreement
-from morph.training.loop import Run
-from morph.trie import Table, offsets_of, text_of
-from morph.workspace import (
+from morph._native.loader import kernel
+from morph.arrays.ragged import Table, offsets_of, text_of
+from morph.cascade.ranking import LOGIT, WEIGHTS, describe
+from morph.cascade.workspace import (
     CHUNK,
     FEATURES,
     LEMMA,
@@ -28,6 +22,13 @@ from morph.workspace import (
     TAG_ID,
     TEXT,
 )
+from morph.lexicon.language import GoldWord
+from morph.lexicon.letters import without_accent
+from morph.lexicon.tagset import Tagset
+from morph.model_folder.files import RANKER_FILE
+from morph.model_folder.folder import ModelFolder
+from morph.training.data.agreement import agreement
+from morph.training.loop import Run
 
 STEPS = 120
 DECAY = 0.5  # the L2 penalty on each weight

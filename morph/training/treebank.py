@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from morph.errors import MorphError
-from morph.language import GoldWord
+from morph.lexicon.language import GoldWord
 from morph.training.lines import MAX_WORD_CHARACTERS, Block, line_error, numbered_lines, read_blocks
 
 COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]

@@ -11,11 +11,12 @@ from typing import Any
 import pyarrow as pa
 
 from morph.errors import MorphError
-from morph.pipelines import exchange, storage
+from morph.pipelines import storage
+from morph.pipelines.annotate import exchange
+from morph.pipelines.annotate.plan import Plan, Settings, make_plan
 from morph.pipelines.cli.model_options import add_model_options, model_options
 from morph.pipelines.model_spec import ModelSpec
-from morph.pipelines.output_folder import locked
-from morph.pipelines.plan import Plan, Settings, make_plan
+from morph.pipelines.output.folder import locked
 from morph.pipelines.readers import add_input_options, input_options
 from morph.schemas import output
 
@@ -56,11 +57,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from morph.pipelines.runners import Runner
+    from morph.pipelines.runners.runner import Runner
 
     runner = Runner(args.beam_options, args.workers)
 
-    from morph.pipelines.annotate import WriteShards
+    from morph.pipelines.annotate.job import WriteShards
 
     if args.max_rejects < 0:
         raise MorphError(f"--max-rejects must be 0 or more, not {args.max_rejects}")

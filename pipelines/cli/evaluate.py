@@ -26,8 +26,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from morph.pipelines.evaluate import Evaluate, read_result
-    from morph.pipelines.runners import Runner
+    from morph.pipelines.evaluate.job import Evaluate, read_result
+    from morph.pipelines.runners.runner import Runner
 
     runner = Runner(args.beam_options, args.workers)
     runner.check_paths([*args.gold, args.output])

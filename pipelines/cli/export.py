@@ -6,10 +6,10 @@ import sys
 
 from morph.errors import MorphError
 from morph.pipelines import storage
-from morph.pipelines.export import Cg3, Format, JsonLines, export
-from morph.pipelines.export_conllu import Conllu
-from morph.pipelines.output_folder import stored_job
-from morph.pipelines.output_reader import AnnotatedFolder
+from morph.pipelines.output.export import Cg3, Format, JsonLines, export
+from morph.pipelines.output.export_conllu import Conllu
+from morph.pipelines.output.folder import stored_job
+from morph.pipelines.output.reader import AnnotatedFolder
 from morph.schemas.output import REJECTS_FOLDER
 
 FORMATS = ("conllu", "cg3", "jsonl")

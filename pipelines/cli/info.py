@@ -2,9 +2,8 @@
 
 import argparse
 
-from morph.context.files import NETWORK_FILE
 from morph.errors import MorphError
-from morph.model_folder import CARD_FILE
+from morph.model_folder.files import CARD_FILE, CONTEXT_FILE
 from morph.pipelines.model_spec import ModelSpec
 
 
@@ -28,7 +27,7 @@ def run(args: argparse.Namespace) -> None:
         "Lexemes": f"{len(analyzer.lexicon.lexemes):,}",
         "Tags": f"{len(analyzer.tagset):,}",
         "Guesses": "yes" if manifest.guesser else "no",
-        "Disambiguates": "yes" if folder.has(NETWORK_FILE) else "no",
+        "Disambiguates": "yes" if folder.has(CONTEXT_FILE) else "no",
     }
     print((folder.path / CARD_FILE).read_text(encoding="utf-8"))
     print("\n".join(f"{name + ':':16}{value}" for name, value in facts.items()))

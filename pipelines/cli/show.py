@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from morph.errors import MorphError
 from morph.pipelines.cli.words import escaped
-from morph.pipelines.output_reader import AnnotatedFolder, Chunk
-from morph.pipelines.text_arrays import sentence_offsets
+from morph.pipelines.output.reader import AnnotatedFolder, Chunk
+from morph.pipelines.output.text_arrays import sentence_offsets
 
 COLUMNS = ["id", "form", "lemma", "choice", "source", "document", "sent_id", "start_byte"]
 

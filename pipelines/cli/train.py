@@ -10,19 +10,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from morph.errors import MorphError
-from morph.guesser import GUESSERS
-from morph.model_folder import CARD_FILE, ModelFolder
+from morph.model_folder.files import CARD_FILE
+from morph.model_folder.folder import ModelFolder
 from morph.pipelines import storage
 from morph.schemas.manifest import MANIFEST_FILE
+from morph.training import RECIPES
 from morph.training.data import Dataset, read_data
-from morph.training.paper_flags import add_paper_flags, paper_flags
+from morph.training.papers.flags import add_paper_flags, paper_flags
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", nargs="+", metavar="DATA", help="files, folders or globs")
     parser.add_argument("--output", required=True, metavar="MODEL", help="the folder to write")
     parser.add_argument("--dev", metavar="FILE", help="tune on this, not on a part of the data")
-    parser.add_argument("--recipe", choices=GUESSERS, default="default")
+    parser.add_argument("--recipe", choices=RECIPES, default="default")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--epochs", type=int, metavar="N", help="default: the recipe's own")
     parser.add_argument("--encoding", default="utf-8", help="of the data (default: utf-8)")
@@ -41,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
         for patterns in (args.data, filter(None, [args.dev]))
     )
     try:
-        recipe = importlib.import_module(f"morph.training.{args.recipe}")
+        recipe = importlib.import_module(RECIPES[args.recipe])
         from morph.training.loop import Run
     except ModuleNotFoundError as error:
         raise MorphError(f"training needs morph's `train` extra ({error})") from error

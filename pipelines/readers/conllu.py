@@ -7,14 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from morph.errors import MorphError
-from morph.pipelines.readers import conllu_lines as table
-from morph.pipelines.readers.batch import Reject, WordBatch, excerpt
-from morph.pipelines.readers.conllu_lines import END, FIELDS, FIRST_LINE, KIND, START
-from morph.pipelines.readers.options import InputOptions
-from morph.pipelines.readers.source import BOM, Source
-from morph.tokenizer import Tokenizer, Vocabulary
-from morph.tokenizer.arrays import (
+from morph.arrays.buffers import (
     Bytes,
     Ints,
     gather,
@@ -24,8 +17,16 @@ from morph.tokenizer.arrays import (
     string_array,
     strings_of,
 )
+from morph.arrays.ragged import offsets_of
+from morph.arrays.vocabulary import Vocabulary
+from morph.errors import MorphError
+from morph.pipelines.readers import conllu_lines as table
+from morph.pipelines.readers.batch import Reject, WordBatch, excerpt
+from morph.pipelines.readers.conllu_lines import END, FIELDS, FIRST_LINE, KIND, START
+from morph.pipelines.readers.options import InputOptions
+from morph.pipelines.readers.source import BOM, Source
+from morph.tokenizer import Tokenizer
 from morph.tokenizer.scanner import MAX_WORD_BYTES
-from morph.trie import offsets_of
 
 STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 MAX_SENTENCE_BYTES = 1 << 24

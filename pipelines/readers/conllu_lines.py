@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from morph.native import inlined, kernel, trailing_zeros
-from morph.tokenizer.arrays import PADDING, Bytes, Ints, Octets
+from morph._native.intrinsics import trailing_zeros
+from morph._native.loader import inlined, kernel
+from morph.arrays.buffers import PADDING, Bytes, Ints, Octets
 from morph.tokenizer.characters import SPACE, kind_at
 from morph.tokenizer.scanner import MAX_WORD_BYTES
 

@@ -7,13 +7,13 @@ from itertools import chain
 
 import numpy as np
 
+from morph.arrays.buffers import to_utf8
 from morph.errors import MorphError
 from morph.pipelines.readers.batch import Reject, WordBatch, excerpt
 from morph.pipelines.readers.documents import Document, read_documents
 from morph.pipelines.readers.options import InputOptions
 from morph.pipelines.readers.source import BOM, Source
 from morph.tokenizer import Tokenizer
-from morph.tokenizer.arrays import to_utf8
 
 MAX_LINE_BYTES = 1 << 25
 WHOLE_JSON = re.compile(rb"\s*(\[|\{\s*?\n)")

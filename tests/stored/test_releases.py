@@ -73,7 +73,7 @@ def test_an_output_folder_gives_its_exports(corpus, layout, format, tmp_path):
 
 
 def test_an_evaluation_is_read_and_replaced(tmp_path):
-    from morph.pipelines.evaluate import read_result
+    from morph.pipelines.evaluate.job import read_result
 
     folder = (V1 / "evaluation").copy(tmp_path / "evaluation")
     then, errors = read_result(str(folder)), pq.read_table(folder / "errors.parquet")

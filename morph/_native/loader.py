@@ -1,0 +1,207 @@
+"""Runs loops as machine code, which Numba makes once and later runs load without it.
+
+Importing Numba and reading its own cache takes half a second, and that cache cannot be filled
+when the package is built. This one loads in 30 ms, and ships in the wheel.
+
+A kernel takes arrays, numbers and named tuples of them, and returns nothing, a number or a tuple
+of numbers. It may call other plain functions, but none of them may allocate.
+"""
+
+import ctypes
+import functools
+import hashlib
+import operator
+import os
+import struct
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, TypeVar
+
+import numpy as np
+
+from morph._native.intrinsics import number_type
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+VERSION = 2  # of the files, and of the way that kernels are called
+SHIPPED = Path(__file__).with_name("compiled")
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "morph")
+
+_Entry = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_char_p)
+_Result = ctypes.c_char * 128
+_WORD = struct.Struct("q").pack
+_TUPLES_KEPT = 16
+_loaded: dict[str, bytes] = {}
+_tuples: dict[int, tuple[tuple, Any, bytes]] = {}
+_lock = threading.Lock()
+
+
+def kernel(function: Function) -> Function:
+    """The function as machine code. It releases the GIL."""
+    entries: dict[tuple, tuple[Any, Any]] = {}
+    latest: tuple[tuple, Any, Any, bytes] = (), None, None, b""
+
+    def prepare(args: tuple) -> tuple[tuple, Any, Any, bytes]:
+        nonlocal latest
+        kinds, words = zip(*map(_laid_out, args), strict=True)
+        if kinds not in entries:
+            with _lock:
+                entries[kinds] = _load(function, kinds, args)
+        prepared = args, *entries[kinds], b"".join(words)
+        if np.ndarray not in map(type, args):  # which would be kept alive
+            latest = prepared
+        return prepared
+
+    @functools.wraps(function)
+    def call(*args: Any) -> Any:
+        known, entry, unpack, block = latest
+        if len(args) != len(known) or not all(map(operator.is_, args, known)):
+            _, entry, unpack, block = prepare(args)
+        if entry(result := _Result(), block) > 0:
+            raise RuntimeError(f"{function.__name__} raised an exception")
+        values = unpack(result)
+        return values if len(values) > 1 else values[0] if values else None
+
+    return call  # type: ignore[return-value]
+
+
+def inlined(function: Function) -> Function:
+    """Marks a small function that must be compiled into each of its callers."""
+    function.is_inlined = True  # type: ignore[attr-defined]
+    return function
+
+
+def save_loaded(folder: Path) -> None:
+    """Writes the kernels that this process has run."""
+    for symbol, stored in _loaded.items():
+        _store(folder, symbol, stored)
+
+
+def _laid_out(value: Any) -> tuple[Any, bytes]:
+    """A value's type, and the 64-bit words in which Numba's calling convention passes it."""
+    if type(value) is int:
+        return "int64", _WORD(value)
+    if isinstance(value, np.ndarray):
+        flags = value.flags
+        kind = value.dtype.char, value.ndim, flags.c_contiguous, flags.aligned
+        words = 0, 0, value.size, value.itemsize, value.ctypes.data, *value.shape, *value.strides
+        return kind, struct.pack(f"{len(words)}q", *words)
+    if isinstance(value, tuple):
+        # A model's tables are passed again and again. Holding them keeps their ids unique.
+        if (known := _tuples.get(id(value))) is None:
+            if len(_tuples) >= _TUPLES_KEPT:
+                _tuples.clear()
+            kinds, parts = zip(*map(_laid_out, value), strict=True)
+            name = repr((getattr(value, "_fields", ()), kinds))  # a string keeps its hash
+            known = _tuples[id(value)] = value, name, b"".join(parts)
+        return known[1:]
+    name = number_type(value)
+    return name, struct.pack("d", value) if name == "float64" else _WORD(int(value))
+
+
+def _load(function: Any, kinds: tuple, args: tuple) -> tuple[Any, Any]:
+    """The entry point for these types, and the function that unpacks its result."""
+    import llvmlite.binding as llvm
+
+    parts = list(_reached(function, set()))
+    described = [_described(part) for part in (*parts, kinds)]
+    key = repr((VERSION, sys.version_info[:2], llvm.get_process_triple(), _cpu(), described))
+    symbol = f"{function.__name__.strip('_')}_{hashlib.sha256(key.encode()).hexdigest()[:20]}"
+    stored = _stored(symbol)
+    if stored is None:
+        from morph._native.compiler import compile_kernel
+
+        callees = [part for part in parts[1:] if isinstance(part, FunctionType)]
+        stored = compile_kernel(function, callees, args, symbol, _machine())
+        with suppress(OSError):  # without a cache, each run compiles
+            _store(CACHE, symbol, stored)
+    returned, _, code = stored.partition(b"\n")
+    engine = _engine()
+    if symbol not in _loaded:
+        _loaded[symbol] = stored
+        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        engine.finalize_object()
+    return _Entry(engine.get_function_address(symbol)), struct.Struct(returned).unpack_from
+
+
+def _stored(symbol: str) -> bytes | None:
+    for folder in (SHIPPED, CACHE):
+        with suppress(OSError):
+            stored = (folder / f"{symbol}.bin").read_bytes()
+            if stored[:32] == hashlib.sha256(stored[32:]).digest():
+                return stored[32:]
+    return None
+
+
+def _store(folder: Path, symbol: str, stored: bytes) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    partial = folder / f"{symbol}.{os.getpid()}"
+    partial.write_bytes(hashlib.sha256(stored).digest() + stored)
+    partial.replace(folder / f"{symbol}.bin")
+
+
+def _reached(function: FunctionType, seen: set[FunctionType]) -> Iterator[Any]:
+    """The function, and every function and constant of ours that is compiled into it."""
+    seen.add(function)
+    yield function
+    names, scope = _names(function.__code__), function.__globals__
+    scopes = [scope, *(vars(scope[name]) for name in names if _is_ours(scope.get(name)))]
+    for value in (each[name] for each in scopes for name in names if name in each):
+        if not isinstance(value, FunctionType):
+            yield value
+        elif value not in seen:
+            yield from _reached(value, seen)
+
+
+def _names(code: CodeType) -> list[str]:
+    inner = (_names(const) for const in code.co_consts if isinstance(const, CodeType))
+    return [*code.co_names, *(name for names in inner for name in names)]
+
+
+def _is_ours(value: Any) -> bool:
+    return isinstance(value, ModuleType) and value.__name__.startswith("morph.")
+
+
+def _described(value: Any) -> Any:
+    """All of a value that decides the machine code, and nothing of where it is installed."""
+    if isinstance(value, FunctionType):
+        return _described((value.__code__, value.__defaults__)), vars(value)
+    if isinstance(value, CodeType):
+        constants = value.co_consts[isinstance(next(iter(value.co_consts), None), str) :]
+        return value.co_name, value.co_code, value.co_names, _described(constants)
+    if isinstance(value, np.ndarray):
+        return value.dtype.str, value.shape, hashlib.sha256(value.tobytes()).digest()
+    if isinstance(value, tuple):
+        return [*map(_described, value)]
+    if isinstance(value, ModuleType | type):
+        return value.__name__, getattr(value, "_fields", ())
+    return value
+
+
+@functools.cache
+def _cpu() -> str:
+    """A whole class of processors, so that an image built on one runs on the others."""
+    import llvmlite.binding as llvm
+
+    features = llvm.get_host_cpu_features()
+    return "x86-64-v3" if all(map(features.get, ("avx2", "bmi2", "fma", "movbe"))) else ""
+
+
+def _machine() -> Any:
+    import llvmlite.binding as llvm
+
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target.create_target_machine(cpu=_cpu(), opt=3, jit=True)
+
+
+@functools.cache
+def _engine() -> Any:
+    import llvmlite.binding as llvm
+
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())

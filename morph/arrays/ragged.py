@@ -1,0 +1,99 @@
+"""Integer tables, and lists of lists kept as offsets and values."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morph._native.loader import kernel
+
+Table = NDArray[Any]
+Ids = NDArray[np.int32]
+
+
+def code_points(text: str) -> Table:
+    return np.frombuffer(bytearray(text.encode("utf-32-le")), np.int32)
+
+
+def text_of(letters: Table) -> str:
+    return letters.tobytes().decode("utf-32-le")
+
+
+def viewed(value: Any) -> Any:
+    """Tables as memoryviews, so that a kernel's helpers get plain numbers when Python runs them."""
+    if isinstance(value, tuple):
+        return getattr(type(value), "_make", tuple)(map(viewed, value))
+    return value.data if isinstance(value, np.ndarray) else value
+
+
+def offsets_of(lengths: Sequence[int] | Table) -> Table:
+    offsets = np.zeros(len(lengths) + 1, np.int32)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def owners_of(sizes: Sequence[int] | Table, dtype: type = np.int64) -> Table:
+    """For each row, the item that owns it, where item i owns `sizes[i]` rows."""
+    return np.repeat(np.arange(len(sizes), dtype=dtype), sizes)
+
+
+def spans(starts: Table, sizes: Table) -> Table:
+    """The ranges `start:start + size`, one after another."""
+    ends = np.cumsum(sizes, dtype=np.int64)
+    return np.repeat(starts - ends + sizes, sizes) + np.arange(sizes.sum())
+
+
+def table_of(rows: Sequence[Sequence[int]], width: int) -> Table:
+    return np.array(rows, np.int32).reshape(len(rows), width)
+
+
+def columns_of(*columns: Any) -> Table:
+    return np.ascontiguousarray(np.column_stack(columns), np.int32)
+
+
+def rows_of(offsets: Ids, index: Ids) -> tuple[Ids, Ids]:
+    """The ranges `offsets[i]:offsets[i + 1]` for each i in `index`, joined, and their offsets."""
+    ends = np.empty(len(index) + 1, np.int32)
+    joined = np.empty(add_lengths(offsets, index, ends) + 8, np.int32)
+    _join_ranges(offsets, index, ends, joined)
+    return joined[:-8], ends
+
+
+@kernel
+def add_lengths(offsets: Ids, index: Ids, ends: Ids) -> int:
+    ends[0] = total = 0
+    for i, row in enumerate(index):
+        total += offsets[np.uint32(row + 1)] - offsets[np.uint32(row)]
+        ends[i + 1] = total
+    return total
+
+
+@kernel
+def _join_ranges(offsets: Ids, index: Ids, ends: Ids, joined: Ids) -> None:
+    for i, row in enumerate(index):
+        first, at = offsets[np.uint32(row)], ends[i]
+        # Eight are written whatever the length: a loop of unforeseeable length costs more.
+        for step in range(8):
+            joined[np.uint32(at) + np.uint64(step)] = first + step
+        for step in range(8, ends[i + 1] - at):
+            joined[np.uint32(at + step)] = first + step
+
+
+def distinct(index: Ids, count: int) -> tuple[Ids, Ids]:
+    """The ids (all below `count`) in order of first use, and `index` as positions among them."""
+    used, positions = np.empty(len(index) + 1, np.int32), np.empty(len(index), np.int32)
+    return used[: _renumber(index, np.zeros(count, np.int32), used, positions)], positions
+
+
+@kernel
+def _renumber(index: Ids, numbers: Ids, used: Ids, positions: Ids) -> int:
+    size = 0
+    for i, old in enumerate(index):
+        number = numbers[np.uint32(old)]  # from 1
+        used[size] = old
+        size += number == 0
+        number = number if number else size
+        numbers[np.uint32(old)] = number
+        positions[i] = number - 1
+    return size

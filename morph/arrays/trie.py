@@ -1,0 +1,81 @@
+"""Tries as one integer table. Nodes lie level by level, so a node's children are adjacent."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from morph._native.loader import inlined
+from morph.arrays.ragged import Table, code_points, columns_of, offsets_of, owners_of
+
+# A node's children and items end where the next node's begin; the last row only closes the table.
+LABEL, FIRST_CHILD, FIRST_ITEM = range(3)
+LETTER_BITS = 21
+
+
+class TrieBuilder:
+    def __init__(self, keys: Sequence[str]) -> None:
+        self.lengths = np.fromiter(map(len, keys), np.int64, len(keys))
+        self.nodes = np.zeros(len(keys), np.int64)  # where each key has got to
+        self.depth = 0
+        self.size = 1
+        self._letters = code_points("".join(keys))
+        self._starts = offsets_of(self.lengths)
+        self._edges = [np.zeros(1, np.int64)]
+
+    def next_edges(self, keys: Table) -> Table:
+        return self.nodes[keys] << LETTER_BITS | self._letters[self._starts[keys] + self.depth]
+
+    def grow(self, keys: Table) -> None:
+        """Adds a level, moving the given keys on by one letter."""
+        edges, which = np.unique(self.next_edges(keys), return_inverse=True)
+        self.nodes[keys] = self.size + which
+        self._edges.append(edges)
+        self.size += len(edges)
+        self.depth += 1
+
+    def grow_all(self) -> "TrieBuilder":
+        keys = np.flatnonzero(self.lengths)
+        while len(keys):
+            self.grow(keys)
+            keys = keys[self.lengths[keys] > self.depth]
+        return self
+
+    def table(self, item_nodes: Table) -> Table:
+        """The trie, for items that the caller stores in the order of their nodes."""
+        edges = np.concatenate(self._edges)
+        children = np.bincount(edges[1:] >> LETTER_BITS, minlength=self.size)
+        return columns_of(
+            np.append(edges & (1 << LETTER_BITS) - 1, 0),
+            offsets_of(children) + 1,
+            offsets_of(np.bincount(item_nodes, minlength=self.size)),
+        )
+
+
+def parents_of(trie: Table) -> Table:
+    """Each row's parent; the root and the closing row get the root."""
+    parents = owners_of(np.diff(trie[:, FIRST_CHILD]), np.int32)
+    return np.pad(parents, 1)
+
+
+def item_nodes_of(trie: Table) -> Table:
+    return owners_of(np.diff(trie[:, FIRST_ITEM]), np.int32)
+
+
+@inlined
+def lower_bound(table: Table, low: int, high: int, key: int) -> int:
+    """The first row in a sorted range whose first column is at least `key`."""
+    while low < high:
+        middle = (low + high) >> 1
+        if table[middle, 0] < key:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
+@inlined
+def child(trie: Table, node: int, letter: int) -> int:
+    """The node under `node` for this letter, or 0."""
+    end = trie[node + 1, FIRST_CHILD]
+    found = lower_bound(trie, trie[node, FIRST_CHILD], end, letter)
+    return found if found < end and trie[found, LABEL] == letter else 0

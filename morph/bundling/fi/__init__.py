@@ -1,0 +1,1 @@
+"""The Finnish model: `recipe` joins the other modules."""

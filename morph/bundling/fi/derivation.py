@@ -1,0 +1,62 @@
+"""TDT's Derivation feature, which names a word's suffix whether or not the word is listed."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+
+from morph.bundling.fi.patterns import forms_with, retagged, word_class
+from morph.lexicon.patterns import Lexeme
+
+# The first ending that fits the lemma gives its derivation. TDT marks -uus, but never -yys.
+ENDINGS = {
+    "ADJ": {
+        "LLINEN": "llinen",
+        "LAINEN": "(^|.{3}|l)l[aä]inen",
+        "INEN": "inen",
+        "TON": "..[aeiouyäö]t[oö]n",
+    },
+    "NOUN": {
+        "LAINEN": "...l[aä]inen",
+        "LLINEN+VS": "llisuus",
+        "LAINEN+VS": "...laisuus",
+        "INEN+VS": "isuus",
+        "TON+VS": "tomuus",
+        "VS": "(uu|eu|ey|..iu)s",
+    },
+    "ADV": {"STI": "..[aeiouyäö]sti", "TTAIN": "tt[aä]in"},
+}
+
+
+def verbal_nouns(stem: str) -> Iterator[tuple[str, str]]:
+    """The nouns that a verb's strong stem (teke, laula) would give, with their derivations."""
+    yield stem + "minen", "MINEN"
+    for agent in ("ja", "jä"):
+        yield re.sub("e$", "i", stem) + agent, "JA"
+    for vowel in "uy":
+        yield re.sub("[aäeuy]$", vowel, stem), "U"
+
+
+def derivation_of(word: str, upos: str, verbal: Container[tuple[str, str]]) -> str:
+    if upos == "NOUN":
+        for kind in ("MINEN", "JA", "U"):
+            if (word, kind) in verbal:
+                return kind
+    endings = ENDINGS.get(upos, {})
+    return next((kind for kind, ending in endings.items() if re.search(ending + "$", word)), "")
+
+
+def with_derivations(lexemes: Sequence[Lexeme]) -> list[Lexeme]:
+    verbal = {
+        (noun, kind)
+        for verb in lexemes
+        if word_class(verb) == "VERB"
+        for participle in forms_with(verb, "PCP=AGENT", "NUM=SG", "CASE=NOM")
+        for noun, kind in verbal_nouns(participle[:-2])
+        if kind != "U" or noun.endswith(("u", "y"))
+    }
+    marked = []
+    for lexeme in lexemes:
+        head = lexeme.parts[-1] if lexeme.parts else lexeme.lemma
+        if kind := derivation_of(head, word_class(lexeme), verbal):
+            lexeme = lexeme._replace(pattern=retagged(lexeme.pattern, ("DRV", kind)))
+        marked.append(lexeme)
+    return marked

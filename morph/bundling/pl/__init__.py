@@ -1,0 +1,1 @@
+"""The Polish model: `recipe` joins the other modules."""

@@ -1,0 +1,163 @@
+"""The recipe for the Polish model: SGJP's words, wordfreq's counts and UD's conventions."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from morph.bundling.pl import classes
+from morph.bundling.pl.affixes import SHAPES, tails_of
+from morph.bundling.pl.frequency import attribute, corpus_frequencies
+from morph.bundling.pl.sgjp import Homonym, homonyms
+from morph.bundling.pl.tags import expand, grammatical_class, universal
+from morph.bundling.pl.treebank import treebank
+from morph.lexicon.language import Language
+from morph.lexicon.patterns import Lexeme, Pattern, Supplement
+
+__all__ = ["CARD", "language", "treebank"]
+
+CARD = """\
+# Polish
+
+Analyses and generates Polish with the whole vocabulary of SGJP, and guesses the rest.
+Lemmas, UPOS and FEATS follow the conventions of the UD Polish PDB treebank.
+
+`tag` is an SGJP tag with one value in each position. Where UPOS or features depend on the word
+and not on its tag, qualifiers follow after slashes: `subst:sg:nom:m1/name`,
+`adj:sg:nom:f:pos/dem`, `fin:sg:ter:imperf/aux`, `comp/1sg` (żebym). `pref` is a prefix.
+
+| Source | Used for | Credit | Licence |
+|---|---|---|---|
+| SGJP (Słownik gramatyczny języka polskiego), from the `morfeusz2` package | Words, paradigms and tags | Marcin Woliński, Zbigniew Bronk, Włodzimierz Gruszczyński, Witold Kieraś, Zygmunt Saloni, Danuta Skowrońska, Robert Wołosz | BSD-2-Clause |
+| `wordfreq` | Word frequencies | Robyn Speer and the sources that wordfreq credits | CC BY-SA 4.0 |
+| National Corpus of Polish, as released for PolEval 2017 | Ranking and context weights | The NKJP consortium | GPL-3.0 |
+
+The corpus has no UD labels: its UPOS and FEATS were derived by rule from its lemmas and tags.
+Nothing was trained on PDB; its development part served to learn the conventions and to tune.
+"""  # noqa: E501
+
+SHAPE_CLASSES = ("dig", "romandig", "sym", "interp")
+HEAD_CLASSES = ("subst", "depr", "adj", "adv", "ger", "pact", "ppas")
+MODIFIER_COSTS = {"pref": 0.0, "numcomp": 0.0, "adja": 1.0, "pacta": 2.0}
+PREFIX_FREQUENCY = 100_000.0
+NUMBERED = "pięcio"  # its compounds stand for those of every number
+NUMBERED_FREQUENCY = 3000.0
+
+# A reading of a form this common is dropped if it is expected this seldom among its uses.
+COMMON = 20_000.0
+FREAK_SHARE = 2e-4
+DATED_SHARE = 1e-2
+
+
+def _uninflected(lemma: str, tag: str, frequency: float = 0.0) -> Lexeme:
+    return Lexeme(lemma, lemma, (Supplement("", "", tag),), frequency)
+
+
+def _is_wanted(lexeme: Lexeme) -> bool:
+    word_class = grammatical_class(lexeme.pattern[0].tag)
+    if word_class == "brev" and len(form := lexeme.forms()[0][0]) == 1 and form.isalpha():
+        usual = classes.LETTER_ABBREVIATIONS.get(form, "").split()
+        return lexeme.lemma in usual or lexeme.lemma == form
+    if classes.is_nominalised(lexeme.lemma, word_class):
+        return False  # in UD, moi and swoi stay determiners when they stand alone
+    # Entries tagged ign repeat the adjectives' combining forms.
+    return word_class not in (*SHAPE_CLASSES, "ign")
+
+
+def _vocabulary(dictionary: Iterable[Homonym]) -> list[Homonym]:
+    entries = [Homonym(list(filter(_is_wanted, lexemes)), dated) for lexemes, dated in dictionary]
+    return [entry for entry in entries if entry.lexemes]
+
+
+def _without(lexeme: Lexeme, forms: set[str]) -> Lexeme:
+    rest = (each for each in lexeme.pattern if each.prefix + lexeme.stem + each.suffix not in forms)
+    return lexeme._replace(pattern=tuple(rest))
+
+
+def _may_be_freak(lexeme: Lexeme, entry: Homonym, frequencies: Mapping[str, float]) -> bool:
+    """Counts cannot tell czerwony the adjective from the noun, or jedzenie from the gerund."""
+    word_class = grammatical_class(lexeme.pattern[0].tag)
+    has_twin = word_class.startswith("adj") or lexeme.lemma.endswith(("nie", "cie"))
+    if has_twin and not entry.dated and frequencies.get(lexeme.lemma, 0) > COMMON / 10:
+        return False
+    return len(lexeme.pattern) > 1 or word_class == "subst"
+
+
+def _counted(entries: Sequence[Homonym], frequencies: Mapping[str, float]) -> Iterator[Lexeme]:
+    """The lexemes with their frequencies, less their freak homographs of common words."""
+    cells, shares = attribute(entries, frequencies)
+    counts = np.bincount(cells.forms, shares)[cells.forms]
+    least = np.array([DATED_SHARE if entry.dated else FREAK_SHARE for entry in entries])
+    freaks: dict[int, set[str]] = {}
+    for cell in np.flatnonzero((counts > COMMON) & (shares < counts * least[cells.homonyms])):
+        freaks.setdefault(int(cells.lexemes[cell]), set()).add(cells.words[cells.forms[cell]])
+    totals = np.bincount(cells.lexemes, shares).tolist()
+    lexemes = ((lexeme, entry) for entry in entries for lexeme in entry.lexemes)
+    for index, (lexeme, entry) in enumerate(lexemes):
+        if index in freaks and _may_be_freak(lexeme, entry, frequencies):
+            lexeme = _without(lexeme, freaks[index])
+        if lexeme.pattern:
+            yield lexeme._replace(frequency=totals[index])
+
+
+def _additions(frequencies: Mapping[str, float]) -> Iterator[Lexeme]:
+    for tag, words in classes.UNINFLECTED.items():
+        yield from (_uninflected(word, tag, frequencies.get(word, 0) / 3) for word in words.split())
+    yield from (_uninflected(word, "pref", PREFIX_FREQUENCY) for word in classes.PREFIXES.split())
+
+
+def _numbered_heads(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
+    """The words that only follow a number, as in 14-latek and 3-krotnie."""
+    listed, cut = {(lexeme.lemma, id(lexeme.pattern)) for lexeme in lexemes}, len(NUMBERED)
+    for lemma, stem, pattern, frequency, _ in lexemes:
+        is_numbered = stem.startswith(NUMBERED) and len(stem) > cut + 1
+        if is_numbered and (lemma[cut:], id(pattern)) not in listed:
+            yield Lexeme(lemma[cut:], stem[cut:], pattern, max(frequency, NUMBERED_FREQUENCY))
+
+
+def _usual_values(tag: str) -> str:
+    """Where a pronoun's form does not show stress or a preposition, the treebanks' choice."""
+    tag = tag.replace("akc.nakc", "akc")
+    return tag.replace("praep.npraep", "npraep") if ":nom:" in tag else tag
+
+
+def _with_final_tags(lexemes: Iterable[Lexeme]) -> list[Lexeme]:
+    """Gives each supplement one value in each position, and the qualifiers of its lemma."""
+    made: dict[tuple[int, str], tuple[Pattern, Pattern]] = {}
+    shared: dict[Pattern, Pattern] = {}
+    result = []
+    for lexeme in lexemes:
+        key = (id(lexeme.pattern), classes.tagged_like(lexeme.lemma, lexeme.pattern[0].tag))
+        if key not in made:
+            supplements = {
+                Supplement(prefix, suffix, tag)
+                for prefix, suffix, dotted in lexeme.pattern
+                for each in classes.qualified(lexeme.lemma, _usual_values(dotted))
+                for tag in expand(each)
+            }
+            pattern = tuple(sorted(supplements))
+            # The old pattern is kept so that its id cannot come to mean another.
+            made[key] = (shared.setdefault(pattern, pattern), lexeme.pattern)
+        result.append(lexeme._replace(pattern=made[key][0]))
+    return result
+
+
+def language_of(dictionary: Iterable[Homonym], frequencies: Mapping[str, float]) -> Language:
+    counted = list(_counted(_vocabulary(dictionary), frequencies))
+    lexemes = _with_final_tags([*counted, *_numbered_heads(counted), *_additions(frequencies)])
+    patterns = {id(lexeme.pattern): lexeme.pattern for lexeme in lexemes}
+    tags = {supplement.tag for pattern in patterns.values() for supplement in pattern}
+    plain = {tag for tag in tags if "/" not in tag}
+    return Language(
+        lexemes=lexemes,
+        universal=universal,
+        tails=tails_of(tags),
+        shapes=SHAPES,
+        modifier_tags={tag: cost for tag, cost in MODIFIER_COSTS.items() if tag in tags},
+        head_tags=frozenset(tag for tag in plain if grammatical_class(tag) in HEAD_CLASSES),
+        bound_tags=frozenset({"pref", "numcomp"}),
+        name_tags={tag: f"{tag}/name" for tag in plain if grammatical_class(tag) == "subst"},
+    )
+
+
+def language() -> Language:
+    return language_of(homonyms(), corpus_frequencies())

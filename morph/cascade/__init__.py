@@ -1,0 +1,1 @@
+"""From a word to its ranked readings."""

@@ -1,0 +1,195 @@
+"""Splits a word into modifiers from the lexicon and an inflected head."""
+
+from morph.analysis import Origin
+from morph.arrays.ragged import Table
+from morph.arrays.trie import FIRST_ITEM, LABEL
+from morph.cascade.lookup import add_matches, find_ends, walk
+from morph.cascade.workspace import (
+    AS_WRITTEN,
+    CASING,
+    LETTER,
+    LEXEME,
+    LINK,
+    LOWER,
+    NODE,
+    PART_COUNT,
+    PART_START,
+    PATH_COST,
+    POSITION,
+    PREVIOUS,
+    READINGS,
+    SHORTEST_PART,
+    START,
+    STEM_END,
+    TITLE,
+    Workspace,
+    copy,
+    respell,
+)
+from morph.lexicon.letters import ACCENTED, LAST_LETTER, is_dash, lower, plain
+from morph.lexicon.tables import (
+    COST,
+    ENDING,
+    FIRST_MODIFIER,
+    FREE,
+    FREQUENCY,
+    HEAD,
+    MAX_PARTS,
+    NATS,
+    PARENT,
+    PATTERN,
+    Lexicon,
+)
+
+COMPOUND, RESTORED = int(Origin.COMPOUND), int(Origin.RESTORED)
+SLASH = ord("/")
+UNREACHED = 1 << 20
+PART_COST = 18 * NATS  # less the part's log frequency, so that few and common parts win
+SHORT_PART_COST = 3 * NATS  # for each letter under SAFE_PART; short words turn up by chance
+UNLISTED_PART_COST = 10 * NATS
+SAFE_PART = 4
+SHORTEST_RESTORED_PART = 3
+SHORTEST_HEAD = 2
+SHORTEST_MODIFIER = 2
+
+
+def _is_joint(letter: int) -> bool:
+    return is_dash(letter) or letter == SLASH
+
+
+def _fits(letters: Table, typed: int, letter: int, loose: bool) -> bool:
+    while loose and typed and typed != letter:
+        typed = letters[min(typed, LAST_LETTER), ACCENTED]
+    return plain(typed) == letter
+
+
+def _offer(
+    joints: Table, start: int, stem_end: int, end: int, lexeme: int, cost: int, link: int
+) -> None:
+    cost += joints[start, PATH_COST]
+    if cost < joints[end, PATH_COST] and joints[start, PART_COUNT] < MAX_PARTS - 1:
+        joints[end, PATH_COST], joints[end, LEXEME] = cost, lexeme
+        joints[end, PART_START], joints[end, STEM_END] = start, stem_end
+        joints[end, LINK] = link  # the node of the modifier's ending
+        joints[end, PART_COUNT] = joints[start, PART_COUNT] + 1
+        size = end - start if lexeme >= 0 else SAFE_PART
+        joints[end, SHORTEST_PART] = min(joints[start, SHORTEST_PART], size)
+
+
+def _offer_modifiers(
+    lexicon: Lexicon, work: Workspace, start: int, length: int, loose: bool
+) -> None:
+    stems, endings, spelling, trail = lexicon.stems, lexicon.endings, work.spelling, work.trail
+    for step in range(1, walk(stems, lexicon.letters, spelling, start, length, loose, trail)):
+        node, stem_end = trail[step, NODE], trail[step, POSITION]
+        for lexeme in range(stems[node, FIRST_ITEM], stems[node + 1, FIRST_ITEM]):
+            pattern = lexicon.lexemes[lexeme, PATTERN]
+            first = lexicon.patterns[pattern, FIRST_MODIFIER]
+            for modifier in range(first, lexicon.patterns[pattern + 1, FIRST_MODIFIER]):
+                # Climbing the trie of reversed endings spells the ending forwards.
+                link = lexicon.modifiers[modifier, ENDING]
+                ending, end = link, stem_end
+                while (
+                    ending
+                    and end < length
+                    and _fits(lexicon.letters, spelling[end], endings[ending, LABEL], loose)
+                ):
+                    ending, end = endings[ending, PARENT], end + 1
+                if ending == 0 and end < length and end - start >= SHORTEST_MODIFIER:
+                    cost = PART_COST - lexicon.lexemes[lexeme, FREQUENCY]
+                    cost += lexicon.modifiers[modifier, COST]
+                    cost += SHORT_PART_COST * max(0, SAFE_PART - (end - start))
+                    if _is_joint(spelling[end]):
+                        end += 1
+                    _offer(work.joints, start, stem_end, end, lexeme, cost, link)
+
+
+def _find_joints(lexicon: Lexicon, work: Workspace, length: int, loose: bool) -> int:
+    """Fills `work.joints`, and returns where the text after the last hyphen starts."""
+    joints = work.joints
+    for position in range(length + 1):
+        joints[position, PATH_COST] = UNREACHED
+    joints[0, PATH_COST], joints[0, PART_COUNT], joints[0, SHORTEST_PART] = 0, 0, length
+    segment = 0
+    for position in range(length - 1):
+        if joints[position, PATH_COST] < UNREACHED:
+            _offer_modifiers(lexicon, work, position, length, loose)
+        if position > segment and _is_joint(work.spelling[position]):
+            # Anything may stand before a hyphen: 1990-luku, EU-maa.
+            _offer(joints, segment, position, position + 1, -1, UNLISTED_PART_COST, 0)
+            segment = position + 1
+    return segment
+
+
+def add_compounds(lexicon: Lexicon, work: Workspace, word: int) -> bool:
+    """Adds the word's readings as a compound. Returns whether some split is beyond doubt."""
+    joints, letters = work.joints, lexicon.letters
+    length = respell(work, letters, word, LOWER)
+    segment = _find_joints(lexicon, work, length, False)
+    end_count = find_ends(lexicon, work, length, False)
+    unlisted = segment and joints[segment, PATH_COST] < UNREACHED and joints[segment, LEXEME] < 0
+    start = work.words[word, START]
+    if unlisted:
+        copy(work.text, start, start + segment, work.spelling, 0)
+    safe = False
+    for head in range(max(1, segment), length - 1):
+        after_hyphen = head == segment
+        if joints[head, PATH_COST] < UNREACHED and (after_hyphen or length - head >= SHORTEST_HEAD):
+            known = work.words[word, READINGS]
+            flags = FREE if after_hyphen else HEAD
+            joints[head, PATH_COST] += SHORT_PART_COST * max(0, SAFE_PART - (length - head))
+            add_matches(lexicon, work, word, head, length, end_count, COMPOUND, LOWER, flags)
+            shortest = min(joints[head, SHORTEST_PART], length - head)
+            safe |= work.words[word, READINGS] > known and (after_hyphen or shortest >= SAFE_PART)
+    casing = work.words[word, CASING]
+    if segment and joints[segment, PATH_COST] < UNREACHED and casing != LOWER:
+        # The head may be a name: Etelä-Suomessa, ETELÄ-SUOMESSA.
+        spelling = AS_WRITTEN if casing == TITLE else TITLE
+        respell(work, letters, word, spelling)
+        known = work.words[word, READINGS]
+        if lower(letters, work.spelling[segment]) != work.spelling[segment]:
+            end_count = find_ends(lexicon, work, length, False)
+            add_matches(lexicon, work, word, segment, length, end_count, COMPOUND, spelling, FREE)
+        safe |= work.words[word, READINGS] > known
+    return safe
+
+
+def add_restored_compounds(lexicon: Lexicon, work: Workspace, word: int) -> bool:
+    """The same for a word that was typed without its diacritics: sahkoautoilija."""
+    joints, length = work.joints, respell(work, lexicon.letters, word, LOWER)
+    segment = _find_joints(lexicon, work, length, True)
+    end_count, safe = 0, False
+    for head in range(max(1, segment), length - SHORTEST_RESTORED_PART + 1):
+        if (
+            joints[head, PATH_COST] < UNREACHED
+            and joints[head, SHORTEST_PART] >= SHORTEST_RESTORED_PART
+        ):
+            end_count = end_count or find_ends(lexicon, work, length, True)
+            known = work.words[word, READINGS]
+            _restore_modifiers(lexicon, work, head)
+            add_matches(lexicon, work, word, head, length, end_count, RESTORED, LOWER, HEAD)
+            respell(work, lexicon.letters, word, LOWER)
+            shortest = min(joints[head, SHORTEST_PART], length - head)
+            safe |= work.words[word, READINGS] > known and shortest >= SAFE_PART
+    return safe
+
+
+def _restore_modifiers(lexicon: Lexicon, work: Workspace, joint: int) -> None:
+    """Respells the parts before the joint as the lexicon spells them."""
+    stems, joints, trail, spelling = lexicon.stems, work.joints, work.trail, work.spelling
+    while joint:
+        start, stem_end, lexeme = (
+            joints[joint, PART_START],
+            joints[joint, STEM_END],
+            joints[joint, LEXEME],
+        )
+        for last in range(walk(stems, lexicon.letters, spelling, start, stem_end, True, trail)):
+            node, step = trail[last, NODE], last
+            while step and stems[node, FIRST_ITEM] <= lexeme < stems[node + 1, FIRST_ITEM]:
+                spelling[trail[step, POSITION] - 1] = trail[step, LETTER]
+                step = trail[step, PREVIOUS]
+        ending = joints[joint, LINK]
+        while ending:
+            spelling[stem_end] = lexicon.endings[ending, LABEL]
+            ending, stem_end = lexicon.endings[ending, PARENT], stem_end + 1
+        joint = start

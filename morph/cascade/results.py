@@ -1,0 +1,101 @@
+"""Turns what the ranking kernel wrote into columns or objects."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+
+from morph.analysis import ORIGIN_NAMES, Analysis, AnalysisBatch
+from morph.arrays.ragged import Table, offsets_of, text_of
+from morph.cascade.ranking import Results
+from morph.cascade.workspace import CERTAIN
+from morph.lexicon.tables import PART_END
+from morph.lexicon.tagset import Strings, Tagset
+
+_SEPARATOR = chr(PART_END)
+_SCORES = (np.arange(CERTAIN + 1) / CERTAIN).tolist()
+
+
+def trimmed(results: Results, words: int, readings: int, lemmas: int) -> Results:
+    """Views of the filled rows."""
+    lemma_end, parts_end = results.lemmas[lemmas - 1].tolist() if lemmas else (0, 0)
+    return Results(
+        results.words[:words],
+        results.readings[:readings],
+        results.lemmas[:lemmas],
+        results.lemma_text[:lemma_end],
+        results.parts_text[:parts_end],
+    )
+
+
+def to_sets(results: Results, tagset: Tagset) -> list[tuple[Analysis, ...]]:
+    analyses, ends = to_analyses(results, tagset), [0, *results.words[:, 0].tolist()]
+    return [analyses[start:end] for start, end in itertools.pairwise(ends)]
+
+
+def to_analyses(results: Results, tagset: Tagset) -> tuple[Analysis, ...]:
+    lemma_text, parts_text = text_of(results.lemma_text), text_of(results.parts_text)
+    lemmas, parts = [], []
+    start = parts_start = 0
+    for end, parts_end in results.lemmas.tolist():
+        lemmas.append(lemma_text[start:end])
+        listed = parts_end > parts_start and parts_text[parts_start : parts_end - 1]
+        parts.append(tuple(listed.split(_SEPARATOR)) if listed else ())
+        start, parts_start = end, parts_end
+    lemma_ids, tag_ids, scores, origins = results.readings.T.tolist()
+    tag, upos, feats = (column.__getitem__ for column in tagset.columns)
+    rows = zip(
+        map(lemmas.__getitem__, lemma_ids),
+        map(upos, tag_ids),
+        map(feats, tag_ids),
+        map(tag, tag_ids),
+        map(_SCORES.__getitem__, scores),
+        map(ORIGIN_NAMES.__getitem__, origins),
+        map(parts.__getitem__, lemma_ids),
+        strict=True,
+    )
+    # Three times as fast as the named tuple's own constructor.
+    return tuple(map(tuple.__new__, itertools.repeat(Analysis), rows))
+
+
+def joined(chunks: Sequence[Results]) -> Results:
+    """Joins trimmed copies of one or more chunks."""
+    starts = np.zeros(4, np.int32)
+    for chunk in chunks:
+        chunk.words[:, 0] += starts[0]
+        chunk.readings[:, 0] += starts[1]
+        chunk.lemmas[:] += starts[2:]
+        starts += [len(table) for table in chunk[1:]]
+    return Results(*map(np.concatenate, zip(*chunks, strict=True)))
+
+
+def to_batch(results: Results) -> AnalysisBatch:
+    import pyarrow as pa
+
+    words, readings, lemmas, lemma_text, parts_text = results
+    separators = np.flatnonzero(parts_text == PART_END)
+    parts = _strings(np.delete(parts_text, separators), separators - np.arange(len(separators)))
+    part_offsets = np.append(0, np.searchsorted(separators, lemmas[:, 1])).astype(np.int32)
+    return AnalysisBatch(
+        offsets=np.append(0, words[:, 0]).astype(np.int32),
+        lemma_ids=readings[:, 0].copy(),
+        tag_ids=readings[:, 1].copy(),
+        scores=(readings[:, 2] / CERTAIN).astype(np.float32),
+        origins=readings[:, 3].astype(np.uint8),
+        lemmas=_strings(lemma_text, lemmas[:, 0]).to_arrow(),
+        parts=pa.ListArray.from_buffers(
+            pa.list_(pa.string()),
+            len(lemmas),
+            [None, pa.py_buffer(part_offsets)],
+            children=[parts.to_arrow()],
+        ),
+        tail_ids=words[:, 1].copy(),
+    )
+
+
+def _strings(letters: Table, ends: Table) -> Strings:
+    sizes = np.ones(len(letters), np.uint8)
+    for longer in (0x80, 0x800, 0x10000):
+        sizes += letters >= longer
+    utf8 = np.frombuffer(text_of(letters).encode(), np.uint8)
+    return Strings(offsets_of(sizes)[np.append(0, ends)], utf8)

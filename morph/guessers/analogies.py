@@ -1,0 +1,182 @@
+"""Readings by analogy with known forms: if talon is a genitive, talonkin is one with a clitic.
+
+An analogy says that where two forms differ by two endings, their tags differ by certain
+components. A tag's code is the XOR of its components' hashes, so that difference is one number.
+"""
+
+import math
+from typing import NamedTuple
+
+from morph._native.loader import kernel
+from morph.arrays.ragged import Table
+from morph.arrays.trie import lower_bound
+from morph.cascade.workspace import CASING, CERTAIN, LOWER, TITLE, Workspace, respell
+from morph.guessers.candidates import (
+    CASE_RULE,
+    FIRST_TAG,
+    KEEPS_CASE,
+    LEMMA_ADD,
+    LEMMA_END,
+    LEMMA_START,
+    Guide,
+    Inputs,
+    guessable_length,
+)
+from morph.guessers.kin import EVIDENCE_WITH_KIN
+from morph.guessers.neighbours import (
+    LONGEST_ENDING,
+    NEIGHBOUR,
+    OTHER_ENDING,
+    OWN_ENDING,
+    SHARED,
+    follow,
+    list_neighbours,
+)
+from morph.lexicon.letters import lower, mix
+from morph.lexicon.tables import FIRST_SUPPLEMENT, PATTERN, TAG, Lexicon
+
+PAIR, EDIT, RELIABILITY = range(3)  # edits
+CODE, CODED_CLASS = range(2)  # coded tags
+PAIR_OF, KIN_START = OWN_ENDING, OTHER_ENDING  # what `list_kin` makes of a neighbour's last columns
+
+KIN_A_SEARCH = 24
+HEADS = 2  # places where a compound's last part may start
+SHORTEST_HEAD = 4
+MOST_KIN = KIN_A_SEARCH * (2 + HEADS)
+WORTH_PROPOSING = CERTAIN // 12
+
+# A candidate's evidence from whole words, and the same again from last parts.
+BEST, TOTAL, NEARNESS, NEAREST = range(EVIDENCE_WITH_KIN, EVIDENCE_WITH_KIN + 4)
+ANALOGY_EVIDENCE = 8
+
+
+class Analogies(NamedTuple):
+    edits: Table  # sorted by the hash of the pair of endings
+    tag_codes: Table
+    coded_tags: Table  # sorted by code
+
+
+def list_kin(lexicon: Lexicon, guide: Guide, work: Workspace, word: int) -> int:
+    """Lists in `work.features` the known forms like the word, in either case, or like its end."""
+    stems, found, count, casing = lexicon.stems, work.features, 0, work.words[word, CASING]
+    start = 0
+    for search in range(2 + HEADS):
+        length = respell(work, lexicon.letters, word, TITLE if search == 0 else LOWER)
+        if search >= 2:
+            start = _next_head(stems, work, max(2, start + 1), length)
+            if start == 0:
+                break
+        first, most = count, count + KIN_A_SEARCH
+        count = list_neighbours(
+            stems, guide.stem_ends, work.spelling, start, length, work.trail, found, count, most
+        )
+        # Pairs of words in different cases, and pairs with last parts, are learnt apart.
+        kind = 2 if start else int((search == 0) != (casing != LOWER)) * (3 + search)
+        for row in range(first, count):
+            pair = mix(mix(found[row, OWN_ENDING], kind << 24), found[row, OTHER_ENDING])
+            found[row, PAIR_OF], found[row, KIN_START] = pair, start
+    return count
+
+
+def _next_head(stems: Table, work: Workspace, first: int, length: int) -> int:
+    for start in range(first, length - SHORTEST_HEAD + 1):
+        depth = follow(stems, work.spelling, start, length, work.trail)
+        if depth >= SHORTEST_HEAD and length - start - depth <= min(depth, LONGEST_ENDING):
+            return start
+    return 0
+
+
+@kernel
+def add_analogies(
+    lexicon: Lexicon,
+    guide: Guide,
+    analogies: Analogies,
+    work: Workspace,
+    wanting: Table,
+    inputs: Inputs,
+) -> None:
+    """Supports the candidates that analogies yield, and adds those that the suffix tree missed."""
+    edits, coded, kin = analogies.edits, analogies.coded_tags, work.features
+    for row in range(len(wanting)):
+        word = wanting[row]
+        length = guessable_length(work, word)
+        for each in range(list_kin(lexicon, guide, work, word) if length else 0):
+            pattern = lexicon.lexemes[kin[each, NEIGHBOUR], PATTERN]
+            first = lexicon.patterns[pattern, FIRST_SUPPLEMENT]
+            last = lexicon.patterns[pattern + 1, FIRST_SUPPLEMENT]
+            edit = lower_bound(edits, 0, len(edits), kin[each, PAIR_OF])
+            while edit < len(edits) and edits[edit, PAIR] == kin[each, PAIR_OF]:
+                for supplement in range(first, last):
+                    code = analogies.tag_codes[lexicon.supplements[supplement, TAG]]
+                    code ^= edits[edit, EDIT]
+                    tag = lower_bound(coded, 0, len(coded), code)
+                    if tag < len(coded) and coded[tag, CODE] == code:
+                        label, chance = coded[tag, CODED_CLASS], edits[edit, RELIABILITY]
+                        _support(lexicon, guide, work, length, each, label, chance, inputs, row)
+                edit += 1
+
+
+def _support(
+    lexicon: Lexicon,
+    guide: Guide,
+    work: Workspace,
+    length: int,
+    kin: int,
+    label: int,
+    reliability: int,
+    inputs: Inputs,
+    row: int,
+) -> None:
+    start, lemma = work.features[kin, KIN_START], guide.kin_lemmas[work.features[kin, NEIGHBOUR]]
+    tag = guide.class_tags[guide.classes[label, FIRST_TAG]]
+    classes, room, place = inputs.classes, inputs.classes.shape[1], 0
+    while place < room and classes[row, place]:
+        same_tag = guide.class_tags[guide.classes[classes[row, place], FIRST_TAG]] == tag
+        if same_tag and _has_lemma(lexicon, guide, work, inputs, row, place, start, lemma):
+            break
+        place += 1
+    if place == room:
+        return
+    if classes[row, place] == 0:
+        if reliability < WORTH_PROPOSING:
+            return
+        classes[row, place] = label
+        inputs.rules[row, place, LEMMA_START] = 0
+        inputs.rules[row, place, LEMMA_END] = start if lemma else length
+        inputs.rules[row, place, LEMMA_ADD] = lemma
+    evidence, column = inputs.evidence[row, place], ANALOGY_EVIDENCE // 2 if start else 0
+    chance, nearness = reliability / CERTAIN, math.sqrt(work.features[kin, SHARED] - 2) / 2
+    evidence[column + BEST] = max(evidence[column + BEST], 2 * chance)
+    evidence[column + TOTAL] += (2 - evidence[column + TOTAL]) * chance / 3
+    evidence[column + NEARNESS] = max(evidence[column + NEARNESS], chance * nearness)
+    evidence[column + NEAREST] = max(evidence[column + NEAREST], nearness)
+
+
+def _has_lemma(
+    lexicon: Lexicon,
+    guide: Guide,
+    work: Workspace,
+    inputs: Inputs,
+    row: int,
+    place: int,
+    start: int,
+    lemma: int,
+) -> bool:
+    """Whether the candidate's lemma is `spelling[:start]` and then the string `lemma`."""
+    if lemma == 0:
+        return True
+    strings, letters = guide.strings, lexicon.letters
+    rule = inputs.rules[row, place]
+    first, end, added = rule[LEMMA_START], rule[LEMMA_END], rule[LEMMA_ADD]
+    if end - first + strings[added] != start + strings[lemma]:
+        return False
+    capital = guide.classes[inputs.classes[row, place], CASE_RULE] == KEEPS_CASE
+    for index in range(start + strings[lemma]):
+        kept = first + index < end
+        own = work.spelling[first + index] if kept else strings[added + 1 + first + index - end]
+        other = work.spelling[index] if index < start else strings[lemma + 1 + index - start]
+        if own != other and not (capital and own == lower(letters, other)):
+            return False
+        if index == 0 and capital and own == other:
+            return False
+    return True

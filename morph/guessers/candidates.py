@@ -1,0 +1,267 @@
+"""What the guesser chooses among: the (lemma rule, tags) candidates that fit a word's ending."""
+
+import math
+from typing import NamedTuple
+
+from morph._native.loader import kernel
+from morph.analysis import Origin
+from morph.arrays.ragged import Table
+from morph.arrays.suffix_tree import ITEM_COUNT, ITEM_LABEL, WORDS
+from morph.arrays.trie import FIRST_ITEM, child
+from morph.cascade.workspace import (
+    AS_WRITTEN,
+    CASING,
+    CERTAIN,
+    CHANCE,
+    END,
+    LEMMA,
+    LEMMAS,
+    LOWER,
+    MAX_LEMMAS,
+    MAX_READINGS,
+    PROBABILITY,
+    READINGS,
+    START,
+    TITLE,
+    UPPER,
+    Workspace,
+    add_lemma,
+    add_reading,
+    copy,
+    copy_string,
+    respell,
+)
+from morph.lexicon.letters import NINE, ZERO, lower, plain
+from morph.lexicon.tables import MAX_LENGTH, Lexicon, stands_at
+
+GUESS = int(Origin.GUESS)
+TREE_DEPTH = 10  # letters
+WORD_START = 1  # ends a key, so that a whole word has a node of its own
+ALL_WORDS = 2  # the first letter of a key: this, or its `group_of`
+
+# A class is a lemma rule with the tags that it gives. PREFIX and APPEND are strings.
+PREFIX, STRIP, APPEND, CASE_RULE, WORD_CLASS, FIRST_TAG = range(6)
+# Case rules. Data with tags only leaves words UNCHANGED; an analogy BORROWS a known lemma.
+LOWERS, KEEPS_CASE, UNCHANGED, BORROWS = range(4)
+# A candidate's lemma is spelling[LEMMA_START:LEMMA_END] and then the string LEMMA_ADD.
+LEMMA_START, LEMMA_END, LEMMA_ADD = range(3)
+
+# What each of the two walks down the suffix tree says of a candidate.
+ESTIMATE, LOG_ESTIMATE, DEPTH_LOST, LOG_COUNT = range(4)
+TREE_EVIDENCE = 8
+
+
+class Guide(NamedTuple):
+    """The guesser's tables."""
+
+    nodes: Table  # the suffix tree, whose labels are classes
+    items: Table
+    classes: Table
+    class_tags: Table
+    strings: Table
+    lemma_endings: Table  # a hash table of how the lemmas of each word class end
+    stem_ends: Table  # for each lexeme, a byte for each of its stem's last four letters
+    kin_lemmas: Table  # with analogies, each lexeme's lemma as a string; empty without lemmas
+
+
+class Inputs(NamedTuple):
+    """A row for each word: the network's four inputs, and how to spell the candidates' lemmas."""
+
+    features: Table
+    letters: Table
+    classes: Table  # 0 where there is no candidate
+    evidence: Table
+    rules: Table
+
+
+def guessable_length(work: Workspace, word: int) -> int:
+    length = work.words[word, END] - work.words[word, START]
+    return length if length <= MAX_LENGTH else 0
+
+
+def count_candidates(inputs: Inputs, row: int) -> int:
+    count = 0
+    while count < inputs.classes.shape[1] and inputs.classes[row, count]:
+        count += 1
+    return count
+
+
+def key_letter(letter: int) -> int:
+    return ZERO if ZERO <= letter <= NINE else plain(letter)
+
+
+def group_of(prefix: int, capitalised: bool) -> int:
+    """Capitalised words, and words with each prefix, also have a suffix tree of their own."""
+    return ALL_WORDS + 2 * prefix + int(capitalised)
+
+
+def _fits(guide: Guide, spelling: Table, length: int, label: int) -> bool:
+    prefix, strip = guide.classes[label, PREFIX], guide.classes[label, STRIP]
+    stem = length - strip - guide.strings[prefix]
+    if stem < (2 if strip else 1):
+        return False
+    return stands_at(guide.strings, prefix, spelling, 0, length)
+
+
+def _walk_tree(
+    guide: Guide,
+    work: Workspace,
+    length: int,
+    group: int,
+    capitalised: bool,
+    room: int,
+    inputs: Inputs,
+    row: int,
+    places: Table,
+) -> None:
+    """Adds candidates until there are `room`, those of the longest ending first."""
+    path, classes, evidence = work.trail, inputs.classes, inputs.evidence
+    column = 0 if group == ALL_WORDS else TREE_EVIDENCE // 2
+    node, depth = child(guide.nodes, 0, group), 0
+    while node:
+        path[depth, 0] = node
+        depth += 1
+        letter = key_letter(work.spelling[length - depth]) if depth <= length else WORD_START
+        node = child(guide.nodes, node, letter) if depth <= length + 1 else 0
+    count, weight = count_candidates(inputs, row), 1.0
+    for level in range(depth - 1, -1, -1):
+        node = path[level, 0]
+        first, last = guide.nodes[node, FIRST_ITEM], guide.nodes[node + 1, FIRST_ITEM]
+        # Witten-Bell smoothing: an ending with many labels for its words earns less trust.
+        unit = weight / (guide.nodes[node, WORDS] + (last - first + 1) / 2)
+        weight -= unit * guide.nodes[node, WORDS]
+        for item in range(first, last):
+            label, seen = guide.items[item, ITEM_LABEL], guide.items[item, ITEM_COUNT]
+            place = places[label] - 1
+            if place < 0:
+                if count == room or (
+                    guide.classes[label, CASE_RULE] == KEEPS_CASE and not capitalised
+                ):
+                    continue
+                if not _fits(guide, work.spelling, length, label):
+                    continue
+                place, count = count, count + 1
+                classes[row, place], places[label] = label, count
+                inputs.rules[row, place, LEMMA_START] = guide.strings[guide.classes[label, PREFIX]]
+                inputs.rules[row, place, LEMMA_END] = length - guide.classes[label, STRIP]
+                inputs.rules[row, place, LEMMA_ADD] = guide.classes[label, APPEND]
+            if evidence[row, place, column + LOG_COUNT] == 0:
+                evidence[row, place, column + DEPTH_LOST] = 2 / (2 + depth - 1 - level)
+                evidence[row, place, column + LOG_COUNT] = math.log(1 + seen) / 4
+            evidence[row, place, column + ESTIMATE] += unit * seen
+        if weight < 1e-4 and count == room:
+            break
+    for place in range(count):
+        estimate = evidence[row, place, column + ESTIMATE]
+        if estimate:
+            evidence[row, place, column + LOG_ESTIMATE] = 1 + math.log(estimate + 1e-4) / 8
+
+
+@kernel
+def find_candidates(
+    lexicon: Lexicon,
+    guide: Guide,
+    work: Workspace,
+    wanting: Table,
+    room: int,
+    inputs: Inputs,
+    places: Table,
+) -> None:
+    """Starts each word's inputs afresh, with up to `room` candidates. `places` stays all zeros."""
+    for row in range(len(wanting)):
+        _clear(inputs, row)
+        word = wanting[row]
+        if guessable_length(work, word) == 0:
+            continue
+        prefix, length = 0, respell(work, lexicon.letters, word, LOWER)
+        for index in range(1, len(lexicon.prefixes)):
+            if stands_at(lexicon.text, lexicon.prefixes[index], work.spelling, 0, length):
+                prefix = index
+        capitalised = work.words[word, CASING] != LOWER
+        group = group_of(prefix, capitalised)
+        if group != ALL_WORDS:
+            _walk_tree(guide, work, length, group, capitalised, room * 2 // 3, inputs, row, places)
+        _walk_tree(guide, work, length, ALL_WORDS, capitalised, room, inputs, row, places)
+        for place in range(room):
+            places[inputs.classes[row, place]] = 0
+
+
+def _clear(inputs: Inputs, row: int) -> None:
+    for column in range(inputs.features.shape[1]):
+        inputs.features[row, column] = 0
+    for column in range(inputs.letters.shape[1]):
+        inputs.letters[row, column] = 0
+    for place in range(inputs.classes.shape[1]):
+        inputs.classes[row, place] = 0
+        for column in range(inputs.evidence.shape[2]):
+            inputs.evidence[row, place, column] = 0
+
+
+@kernel
+def add_guesses(
+    lexicon: Lexicon,
+    guide: Guide,
+    work: Workspace,
+    wanting: Table,
+    inputs: Inputs,
+    chances: Table,
+    least: int,
+) -> None:
+    """Adds the readings whose candidates together have the chance `least`, or else the best."""
+    pool, classes, rules = work.pool, inputs.classes, inputs.rules
+    for row in range(len(wanting)):
+        word, best = wanting[row], 0.0
+        for place in range(classes.shape[1]):
+            best = max(best, chances[row, place] if classes[row, place] else 0.0)
+        first = word * MAX_READINGS + work.words[word, READINGS]
+        for place in range(classes.shape[1]):
+            label, chance = classes[row, place], chances[row, place]
+            if label == 0 or chance < min(best / 4, 0.02):
+                continue
+            rule = guide.classes[label, CASE_RULE]
+            casing = AS_WRITTEN if rule in (KEEPS_CASE, UNCHANGED) else LOWER
+            if casing == AS_WRITTEN and _is_shouted(lexicon, work, word):
+                casing = TITLE if guide.classes[label, STRIP] else AS_WRITTEN
+            respell(work, lexicon.letters, word, casing)
+            start, end = rules[row, place, LEMMA_START], rules[row, place, LEMMA_END]
+            end = copy(work.spelling, start, end, pool, pool[0])
+            end = copy_string(guide.strings, rules[row, place, LEMMA_ADD], pool, end)
+            lemma = add_lemma(work, lexicon.letters, word, end, GUESS, casing)
+            probability = max(1, int(CERTAIN * (0.0 + chance) + 0.5))
+            if lemma >= 0:
+                work.lemmas[lemma, CHANCE] += probability
+            for tag in range(guide.classes[label, FIRST_TAG], guide.classes[label + 1, FIRST_TAG]):
+                tag_id = guide.class_tags[tag]
+                add_reading(work.words, work.readings, word, lemma, tag_id, probability)
+        _drop_unlikely(work, word, first, least)
+
+
+def _is_shouted(lexicon: Lexicon, work: Workspace, word: int) -> bool:
+    """HELSINGISSÄ is, but TASS-om is an acronym with an ending."""
+    last = work.text[work.words[word, END] - 1]
+    return work.words[word, CASING] == UPPER and lower(lexicon.letters, last) != last
+
+
+def _drop_unlikely(work: Workspace, word: int, first: int, least: int) -> None:
+    """If none is likely, a word without readings keeps the best of its likeliest lemma."""
+    readings, last = work.readings, word * MAX_READINGS + work.words[word, READINGS]
+    best, lemma, kept = 0, -1, first
+    for row in range(first, last):
+        best = max(best, readings[row, PROBABILITY])
+    if best < least and first == word * MAX_READINGS:
+        lemma, least = _likeliest_lemma(work, word), 0
+        for row in range(first, last):
+            least = max(least, readings[row, PROBABILITY] if readings[row, LEMMA] == lemma else 0)
+    for row in range(first, last):
+        if readings[row, PROBABILITY] >= least and (lemma < 0 or readings[row, LEMMA] == lemma):
+            for column in range(PROBABILITY + 1):
+                readings[kept, column] = readings[row, column]
+            kept += 1
+    work.words[word, READINGS] -= last - kept
+
+
+def _likeliest_lemma(work: Workspace, word: int) -> int:
+    best = word * MAX_LEMMAS
+    for row in range(best, best + work.words[word, LEMMAS]):
+        best = row if work.lemmas[row, CHANCE] > work.lemmas[best, CHANCE] else best
+    return best

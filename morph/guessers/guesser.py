@@ -1,0 +1,88 @@
+"""The last step of the cascade: a network chooses among the suffix tree's candidates."""
+
+import threading
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from morph.arrays.ragged import Table
+from morph.cascade.workspace import Workspace
+from morph.guessers.analogies import ANALOGY_EVIDENCE, Analogies, add_analogies
+from morph.guessers.base import Guesser, load_network
+from morph.guessers.candidates import Guide, Inputs, add_guesses, find_candidates
+from morph.guessers.evidence import EVIDENCE, LETTERS, WORD_FEATURES, gather
+from morph.guessers.kin import EVIDENCE_WITH_KIN, FEATURES_WITH_KIN, gather_kin
+from morph.lexicon.tables import Lexicon
+from morph.model_folder.files import ANALOGY_FILE, GUIDE_FILE
+from morph.model_folder.folder import ModelFolder
+from morph.model_folder.network import Network
+
+WORDS_A_RUN = 128  # so that the network's tensors stay in the processor's cache
+
+# The module of each recipe's `load_guesser(folder, lexicon, backend)`.
+
+
+@dataclass(frozen=True)
+class Describer:
+    """Makes the network's inputs, in training as in use."""
+
+    lexicon: Lexicon
+    guide: Guide
+    analogies: Analogies | None
+    candidates: int
+    seeks_kin: bool
+
+    def new_room(self, words: int) -> tuple[Inputs, Table]:
+        features = FEATURES_WITH_KIN if self.seeks_kin else WORD_FEATURES
+        evidence = EVIDENCE_WITH_KIN if self.seeks_kin else EVIDENCE
+        evidence += ANALOGY_EVIDENCE if self.analogies else 0
+        inputs = Inputs(
+            np.empty((words, features), np.int32),
+            np.empty((words, LETTERS), np.int32),
+            np.empty((words, self.candidates), np.int32),
+            np.empty((words, self.candidates, evidence), np.float32),
+            np.empty((words, self.candidates, 3), np.int32),
+        )
+        return inputs, np.zeros(len(self.guide.classes), np.int8)
+
+    def describe(self, work: Workspace, words: Table, inputs: Inputs, places: Table) -> Inputs:
+        """The rows of `inputs` that it has filled."""
+        lexicon, guide = self.lexicon, self.guide
+        room = self.candidates * 3 // 4 if self.analogies else self.candidates
+        find_candidates(lexicon, guide, work, words, room, inputs, places)
+        if self.analogies:
+            add_analogies(lexicon, guide, self.analogies, work, words, inputs)
+        gather(lexicon, guide, work, words, inputs)
+        if self.seeks_kin:
+            gather_kin(lexicon, guide, work, words, inputs)
+        return Inputs(*(table[: len(words)] for table in inputs))
+
+
+class CandidateGuesser:
+    def __init__(self, describer: Describer, network: Network) -> None:
+        self._describer, self._network = describer, network
+        self._local = threading.local()
+
+    def add_guesses(self, work: Workspace, wanting: Table, least: int) -> None:
+        describer = self._describer
+        if not hasattr(self._local, "room"):
+            self._local.room = describer.new_room(WORDS_A_RUN)
+        inputs, places = self._local.room
+        for start in range(0, len(wanting), WORDS_A_RUN):
+            words = wanting[start : start + WORDS_A_RUN]
+            chances = self._network(*describer.describe(work, words, inputs, places)[:4])
+            add_guesses(describer.lexicon, describer.guide, work, words, inputs, chances, least)
+
+
+def load_guesser(folder: ModelFolder, lexicon: Lexicon, backend: str) -> Guesser:
+    guide, settings = Guide(**folder.read_arrays(GUIDE_FILE)), folder.manifest.guesser or {}
+    analogies = Analogies(**folder.read_arrays(ANALOGY_FILE)) if folder.has(ANALOGY_FILE) else None
+
+    def build(modules: ModuleType) -> Any:
+        return modules.Scorer(len(guide.classes), **settings["sizes"])
+
+    network = load_network(folder, backend, build)
+    describer = Describer(lexicon, guide, analogies, settings["candidates"], settings["seeks_kin"])
+    return CandidateGuesser(describer, network)

@@ -1,0 +1,1 @@
+"""The guessers of the two papers, as they were published."""

@@ -1,0 +1,212 @@
+"""Compiles a language's lexemes into the lexicon's tables."""
+
+import math
+import re
+import zlib
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from morph.arrays.ragged import Table, code_points, columns_of, offsets_of, owners_of, table_of
+from morph.arrays.trie import TrieBuilder, parents_of
+from morph.errors import MorphError
+from morph.lexicon import tables as columns
+from morph.lexicon.language import Language, Tail
+from morph.lexicon.letters import PLAIN, alphabet_of, letter_table
+from morph.lexicon.patterns import Lexeme, Pattern, shared_length
+from morph.lexicon.tables import MAX_LENGTH, NATS, PART_END, PREFIX_SLOTS, Lexicon, prefixes_in
+from morph.lexicon.tagset import Tagset
+
+MAX_CATEGORIES = 31  # so that a set of them is one integer
+
+
+class Compiled(NamedTuple):
+    lexicon: Lexicon
+    tagset: Tagset
+    alphabet: str
+    shapes: dict[str, int]  # the pattern of each
+    tail_words: list[tuple[str, ...]]
+    lexemes: list[Lexeme]  # in the order of their table
+
+
+class StringPool:
+    """Distinct strings, each stored as its length and then its letters."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, int] = {}
+        self._size = 0
+        self("")
+
+    def __call__(self, string: str) -> int:
+        if string not in self._places:
+            self._places[string] = self._size
+            self._size += len(string) + 1
+        return self._places[string]
+
+    def table(self) -> Table:
+        return code_points("".join(chr(len(string)) + string for string in self._places))
+
+
+def stable_hash(text: str) -> int:
+    return zlib.crc32(text.encode()) >> 1
+
+
+def distinct_patterns(lexemes: Sequence[Lexeme]) -> list[Pattern]:
+    # By identity: hashing a verb's thousand supplements for every verb would be slow.
+    return list({id(lexeme.pattern): lexeme.pattern for lexeme in lexemes}.values())
+
+
+def tagset_of(language: Language) -> Tagset:
+    patterns = [*distinct_patterns(language.lexemes), *language.shapes.values()]
+    tags = {supplement.tag for pattern in patterns for supplement in pattern}
+    tags |= {language.name_tags[tag] for tag in tags & language.name_tags.keys()}
+    tags |= {tail.tags[tag] for tail in language.tails for tag in tags & tail.tags.keys()}
+    return Tagset.describe(tags, language.universal)
+
+
+def categories_of(tagset: Tagset) -> Table:
+    """Each tag's word class: its UPOS or, if that is unknown, its first component."""
+    names = [upos if upos != "X" else re.split(r"\b\W", tag)[0] for tag, upos, _ in tagset.rows]
+    ids = {name: index for index, name in enumerate(dict.fromkeys(names))}
+    return np.array([ids[name] % MAX_CATEGORIES for name in names], np.int32)
+
+
+def compile_lexicon(
+    language: Language, like: Compiled | None = None, tagset: Tagset | None = None
+) -> Compiled:
+    """A part of a lexicon, compiled `like` the whole, numbers its tags and prefixes alike."""
+    tagset = like.tagset if like else tagset or tagset_of(language)
+    text = StringPool()
+    lexemes = [lexeme for lexeme in language.lexemes if len(lexeme.lemma) <= MAX_LENGTH]
+    patterns = [*distinct_patterns(lexemes), *language.shapes.values()]
+    pattern_ids = {id(pattern): index for index, pattern in enumerate(patterns)}
+    prefixes = sorted({"", *(each.prefix for pattern in patterns for each in pattern)})
+    if like:
+        prefixes = prefixes_in(like.lexicon)
+    if len(prefixes) > PREFIX_SLOTS:
+        raise MorphError(f"a lexicon may have {PREFIX_SLOTS - 1} prefixes, not {len(prefixes) - 1}")
+
+    suffixes = sorted({each.suffix for pattern in patterns for each in pattern})
+    ending_keys = [*suffixes, *(tail.text for tail in language.tails)]
+    endings = TrieBuilder([key.translate(PLAIN)[::-1] for key in ending_keys]).grow_all()
+    ending_nodes = dict(zip(ending_keys, endings.nodes.tolist(), strict=True))
+    tails = sorted(language.tails, key=lambda tail: ending_nodes[tail.text])
+    ending_table = endings.table(endings.nodes[len(suffixes) :])
+
+    stems = TrieBuilder([lexeme.stem.translate(PLAIN) for lexeme in lexemes]).grow_all()
+    lexemes = [lexemes[index] for index in np.argsort(stems.nodes, kind="stable").tolist()]
+    rows = [_lexeme_row(lexeme, pattern_ids[id(lexeme.pattern)], text) for lexeme in lexemes]
+    tailed, tailed_rows = _tailed_table(tails, tagset)
+    tags = columns_of(_tag_table(language, tails, tagset), tailed_rows)
+    pattern_table, supplements, modifiers = _pattern_tables(
+        patterns, ending_nodes, prefixes, language.modifier_tags, tagset, tags
+    )
+    tail_rows = [
+        (text(tail.text), text(tail.needs), text(tail.among), tail.negated, bit)
+        for tail, bit in zip(tails, _splitting_bits(tails), strict=True)
+    ]
+    prefix_strings = np.array([text(prefix) for prefix in prefixes], np.int32)
+    alphabet = alphabet_of("".join(lexeme.lemma for lexeme in lexemes))
+    lexicon = Lexicon(
+        stems=stems.table(stems.nodes),
+        endings=columns_of(ending_table, parents_of(ending_table)),
+        lexemes=table_of(rows, 5),
+        patterns=pattern_table,
+        supplements=supplements,
+        modifiers=modifiers,
+        prefixes=prefix_strings,
+        tails=table_of(tail_rows, 5),
+        tailed=tailed,
+        tags=tags,
+        letters=letter_table(alphabet),
+        text=text.table(),
+    )
+    shapes = {name: pattern_ids[id(pattern)] for name, pattern in language.shapes.items()}
+    return Compiled(lexicon, tagset, alphabet, shapes, [tail.words for tail in tails], lexemes)
+
+
+def _lexeme_row(lexeme: Lexeme, pattern: int, text: StringPool) -> tuple[int, ...]:
+    lemma, stem, _, frequency, parts = lexeme
+    kept = len(stem) if lemma.startswith(stem) else shared_length(lemma, stem)
+    listed = "".join(part + chr(PART_END) for part in parts)
+    return (
+        pattern,
+        len(stem) - kept,
+        text(lemma[kept:]),
+        round(math.log1p(frequency) * 4) * NATS // 4,  # finer steps would only fill the file
+        text(listed if len(listed) <= 2 * MAX_LENGTH else ""),
+    )
+
+
+def _pattern_tables(
+    patterns: Sequence[Pattern],
+    ending_nodes: Mapping[str, int],
+    prefixes: Sequence[str],
+    modifier_tags: Mapping[str, float],
+    tagset: Tagset,
+    tags: Table,
+) -> tuple[Table, Table, Table]:
+    ids, prefix_ids = tagset.ids, {prefix: index for index, prefix in enumerate(prefixes)}
+    flat = [supplement for pattern in patterns for supplement in pattern]
+    starts = offsets_of([len(pattern) for pattern in patterns])
+    owners = owners_of(np.diff(starts))
+    keys = np.array([ending_nodes[s] * PREFIX_SLOTS + prefix_ids[p] for p, s, _ in flat], np.int32)
+    tag_ids = np.array([ids[supplement.tag] for supplement in flat], np.int32)
+    supplements = columns_of(keys, tag_ids)[np.lexsort((tag_ids, keys, owners))]
+
+    modifiers: list[tuple[int, int]] = []
+    first_modifiers = [0]
+    for pattern in patterns:
+        costs: dict[int, int] = {}
+        for prefix, suffix, tag in pattern if modifier_tags else ():
+            if tag in modifier_tags and not prefix:
+                cost, node = round(modifier_tags[tag] * NATS), ending_nodes[suffix]
+                costs[node] = min(cost, costs.get(node, cost))
+        modifiers += costs.items()
+        first_modifiers.append(len(modifiers))
+
+    categories, signatures = np.zeros((2, len(patterns) + 1), np.int32)
+    np.bitwise_or.at(categories, owners, 1 << tags[tag_ids, columns.CATEGORY])
+    np.bitwise_xor.at(signatures, owners, tags[tag_ids, columns.TAG_HASH])
+    table = columns_of(starts, first_modifiers, categories, signatures)
+    return table, supplements, table_of(modifiers, 2)
+
+
+def _splitting_bits(tails: Sequence[Tail]) -> list[int]:
+    splitting = list(dict.fromkeys(tail.words for tail in tails if tail.words))
+    if len(splitting) > 31:
+        raise MorphError(f"a language may have 31 tails that are words, not {len(splitting)}")
+    return [1 << splitting.index(tail.words) if tail.words else 0 for tail in tails]
+
+
+def _tailed_table(tails: Sequence[Tail], tagset: Tagset) -> tuple[Table, Table]:
+    """The table, whose first row is for tags that take no tail, and each tag's row."""
+    table = np.full((len(tagset), len(tails)), -1, np.int32)
+    for column, tail in zip(table.T, tails, strict=True):
+        for host, result in tail.tags.items():
+            if host in tagset.ids and result in tagset.ids:
+                column[tagset.ids[host]] = tagset.ids[result]
+    hosts = (table >= 0).any(axis=1)
+    return np.pad(table[hosts], ((1, 0), (0, 0)), constant_values=-1), np.cumsum(hosts) * hosts
+
+
+def _tag_table(language: Language, tails: Sequence[Tail], tagset: Tagset) -> Table:
+    names = dict(language.name_tags)
+    splitting = np.zeros(len(tagset), np.int64)
+    for tail, bit in zip(tails, _splitting_bits(tails), strict=True):
+        for tag in tail.tags.keys() & language.name_tags.keys():
+            names[tail.tags[tag]] = tail.tags.get(names[tag], "")
+        splitting[[tagset.ids[tag] for tag in tail.tags.values() if tag in tagset.ids]] |= bit
+    tags = list(tagset.ids)
+    return columns_of(
+        categories_of(tagset),
+        [
+            (columns.BOUND if tag in language.bound_tags else columns.FREE)
+            | (columns.HEAD if tag in language.head_tags else 0)
+            for tag in tags
+        ],
+        [tagset.ids.get(names.get(tag, ""), -1) for tag in tags],
+        splitting,
+        [stable_hash(tag) for tag in tags],
+    )

@@ -1,0 +1,82 @@
+"""What kernels know about characters: case, diacritics and typographic twins."""
+
+import functools
+import unicodedata
+from collections import Counter
+
+import numpy as np
+
+from morph.arrays.ragged import Table
+
+# Case is stored as a distance. ACCENTED chains a letter to its variants: z, ż, ź, 0.
+TO_LOWER, TO_UPPER, ACCENTED, KIND = range(4)
+FOREIGN, PLAIN_LETTER, ACCENTED_LETTER = range(3)  # kinds: the last two are of the alphabet
+LAST_LETTER = 0xFFFF  # later code points have no case for us
+HYPHEN, APOSTROPHE, ZERO, NINE = map(ord, "-'09")
+STROKED = {
+    "ł": "l",
+    "đ": "d",
+    "ø": "o",
+    "ŧ": "t",
+    "ħ": "h",
+    "ı": "i",
+}  # Unicode has no NFD for them
+
+
+def plain(letter: int) -> int:
+    """The ASCII twin of a typographic apostrophe or hyphen."""
+    if letter == 0x2019 or letter == 0x2BC or letter == 0xB4:
+        return APOSTROPHE
+    return HYPHEN if letter == 0x2010 or letter == 0x2011 else letter
+
+
+PLAIN = {code: plain(code) for code in range(0x2020) if plain(code) != code}
+
+
+def is_dash(letter: int) -> bool:
+    return plain(letter) == HYPHEN or letter == 0x2013
+
+
+def lower(letters: Table, letter: int) -> int:
+    return letter + letters[min(letter, LAST_LETTER), TO_LOWER]
+
+
+def upper(letters: Table, letter: int) -> int:
+    return letter + letters[min(letter, LAST_LETTER), TO_UPPER]
+
+
+def mix(state: int, value: int) -> int:
+    """One step of a 31-bit hash, small enough never to overflow in compiled code."""
+    state = ((state ^ value) & 0x7FFFFFFF) * 1540483477 + 1
+    return (state ^ (state >> 29)) & 0x7FFFFFFF
+
+
+def without_accent(letter: str) -> str:
+    base = STROKED.get(letter) or unicodedata.normalize("NFD", letter)[0]
+    return base if base.isascii() else letter
+
+
+@functools.cache
+def _cases() -> Table:
+    table = np.zeros((LAST_LETTER + 1, 4), np.int32)
+    for code in range(LAST_LETTER):
+        for column, other in ((TO_LOWER, chr(code).lower()), (TO_UPPER, chr(code).upper())):
+            if len(other) == 1:
+                table[code, column] = ord(other) - code
+    return table
+
+
+def alphabet_of(text: str) -> str:
+    """The lower-case letters that are more than strays in the text."""
+    counts = Counter(text.lower())
+    return "".join(sorted(c for c, n in counts.items() if c.isalpha() and n * 5000 > len(text)))
+
+
+def letter_table(alphabet: str) -> Table:
+    table = _cases().copy()
+    for letter in (each for each in alphabet + alphabet.upper() if ord(each) < LAST_LETTER):
+        base, code = ord(without_accent(letter)), ord(letter)
+        if base != code and table[code, KIND] == FOREIGN:
+            table[code, ACCENTED], table[base, ACCENTED] = table[base, ACCENTED], code
+        table[code, KIND] = PLAIN_LETTER if base == code else ACCENTED_LETTER
+    return table

@@ -1,0 +1,178 @@
+"""A treebank as the context network's features, and minibatches of them."""
+
+import functools
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+import morph
+from morph.analysis import AnalysisBatch
+from morph.analyzer import Analyzer
+from morph.arrays.ragged import Table, offsets_of, owners_of, spans
+from morph.context.embeddings import SLOTS, Vocabulary
+from morph.context.features import WHOLE, Features, features_of, tag_keys
+from morph.lexicon.language import GoldWord
+from morph.lexicon.tagset import Tagset
+from morph.model_folder.files import RANKER_FILE
+from morph.model_folder.folder import ModelFolder
+from morph.training.context.scores import Sentences
+from morph.training.data.agreement import agreement
+from morph.training.loop import Run
+from morph.training.ranker import add_ranker
+
+TABLE_ROWS = 1 << 16  # with the network, under 5 MB
+LEAST_COUNT = 1.5
+FOLDS = 4
+BLOCKS = 16  # of neighbouring sentences, so that a document's names are mostly in one fold
+
+
+class Minibatch(NamedTuple):
+    """Some grids. Every token has rows of its own, and keys are indices into `table_rows`."""
+
+    shapes: list[tuple[int, ...]]
+    table_rows: Tensor
+    word_keys: Tensor
+    row_starts: Tensor
+    row_tokens: Tensor
+    row_keys: Tensor
+    row_tags: Tensor
+    row_weights: Tensor
+    row_priors: Tensor
+    tag_starts: Tensor
+    tag_keys: Tensor
+    agreeing: Tensor
+    taught: Tensor  # the rows of the tokens whose labels rule out some reading
+
+
+class Corpus:
+    def __init__(self, folds: Iterable[tuple[Analyzer, Sentences]]) -> None:
+        parts, tokens, lengths, agreeing, words = [], [], [], [], 0
+        for analyzer, sentences in folds:
+            ids: dict[str, int] = {}
+            gold = [word for sentence in sentences for word in sentence]
+            word_ids = [ids.setdefault(word.form, len(ids)) for word in gold]
+            batch, tagset = analyzer.analyze_batch(list(ids)), analyzer.tagset
+            classes = np.zeros(len(tagset), np.int32)
+            for tag in np.unique(batch.tag_ids):
+                classes[tag] = tag_keys(*tagset.rows[tag])[0, 0]
+            parts.append(features_of(list(ids), batch, analyzer.lexicon.letters, classes))
+            tokens.append(np.array(word_ids) + words)
+            lengths += [len(sentence) for sentence in sentences]
+            agreeing.append(_agreeing(tagset, batch, word_ids, gold))
+            words += len(ids)
+        self.sentence_offsets = offsets_of(lengths)
+        self._token_words, self._agreeing = np.concatenate(tokens), np.concatenate(agreeing)
+        self._sizes = np.concatenate([np.diff(part.row_offsets) for part in parts])
+        self._token_offsets = offsets_of(self._sizes[self._token_words])  # into `_agreeing`
+
+        features = Features(*map(np.concatenate, zip(*parts, strict=True)))
+        tags, row_tags = np.unique(features.row_tags, return_inverse=True)
+        features = features._replace(row_offsets=offsets_of(self._sizes), row_tags=row_tags)
+        of_tags = [tag_keys(*tagset.rows[tag]) for tag in tags]
+        self._tag_offsets, keys = offsets_of(list(map(len, of_tags))), np.concatenate(of_tags)
+        self.vocabulary = self._commonest(features, keys)
+        self._features = self.vocabulary.looked_up(features)
+        self._tag_keys = self.vocabulary.rows(keys)
+
+    def _commonest(self, features: Features, of_tags: Table) -> Vocabulary:
+        words = np.bincount(self._token_words)
+        # Rows are counted by their weights, or a lemma with many readings would seem common.
+        rows = np.repeat(words, self._sizes) * features.row_weights / WHOLE
+        tags = np.repeat(np.bincount(features.row_tags, rows), np.diff(self._tag_offsets))
+        counted = ((features.word_keys, words), (features.row_keys, rows), (of_tags, tags))
+        every = np.concatenate([table.ravel() for table, _ in counted])
+        keys, inverse = np.unique(every, return_inverse=True)
+        weights = np.concatenate([np.repeat(count, table.shape[1]) for table, count in counted])
+        counts = np.bincount(inverse, weights)
+        order = np.argsort(-counts, kind="stable")
+        keys = keys[order[counts[order] > LEAST_COUNT]]
+        _, first_in_slot = np.unique(keys % SLOTS, return_index=True)
+        return Vocabulary(np.insert(keys[np.sort(first_in_slot)], 0, 0)[:TABLE_ROWS])
+
+    def minibatch(self, grids: Sequence[Table]) -> Minibatch:
+        features, tokens = self._features, np.concatenate([grid.ravel() for grid in grids])
+        words = self._token_words[tokens]
+        sizes = self._sizes[words]
+        rows = spans(features.row_offsets[words], sizes)
+        row_tokens = owners_of(sizes)
+        agreeing = self._agreeing[spans(self._token_offsets[tokens], sizes)]
+
+        tags, row_tags = np.unique(features.row_tags[rows], return_inverse=True)
+        tag_sizes = self._tag_offsets[tags + 1] - self._tag_offsets[tags]
+        of_tags = self._tag_keys[spans(self._tag_offsets[tags], tag_sizes)].T
+        of_words, of_rows = features.word_keys[words], features.row_keys[rows]
+        used = np.zeros(len(self.vocabulary.keys), bool)
+        for keys in (of_words, of_rows, of_tags):
+            used[keys] = True
+        local = np.cumsum(used, dtype=np.int32) - 1
+        arrays = (
+            np.flatnonzero(used),
+            local[of_words],
+            offsets_of(sizes)[:-1],
+            row_tokens,
+            local[of_rows],
+            row_tags.astype(np.int32),
+            features.row_weights[rows].astype(np.float32) / WHOLE,
+            features.row_priors[rows].astype(np.float32) / WHOLE,
+            offsets_of(tag_sizes)[:-1],
+            local[of_tags],
+            agreeing,
+            np.flatnonzero((np.bincount(row_tokens, agreeing) < sizes)[row_tokens]),
+        )
+        tensors = (torch.from_numpy(np.ascontiguousarray(array)) for array in arrays)
+        return Minibatch([grid.shape for grid in grids], *tensors)
+
+
+def ranked_as_new(
+    analyzer: Analyzer, sentences: Sentences, run: Run
+) -> Iterator[tuple[Analyzer, Sentences]]:
+    """Parts of the treebank, each with an analyser whose ranker learnt from the other parts.
+
+    The model's own ranker has seen the answers, so the network would trust its scores too much.
+    """
+    if not analyzer.folder.has(RANKER_FILE):
+        yield analyzer, sentences
+        return
+    folds = np.arange(len(sentences)) * min(BLOCKS, len(sentences)) // len(sentences) % FOLDS
+    with tempfile.TemporaryDirectory() as path:
+        shutil.copytree(analyzer.folder.path, path, dirs_exist_ok=True)
+        for fold in np.unique(folds):
+            others = compress(sentences, folds != fold)
+            add_ranker(ModelFolder.open(path), others, replace(run, quiet=True))
+            run.say(f"context: part {fold + 1} of {folds.max() + 1} is ranked")
+            yield morph.load(path), list(compress(sentences, folds == fold))
+
+
+def _agreeing(
+    tagset: Tagset, batch: AnalysisBatch, word_ids: Sequence[int], gold: Sequence[GoldWord]
+) -> Table:
+    """Marks the rows of each token that fit its labels best."""
+    lemmas = batch.lemmas.to_pylist()
+    offsets, lemma_ids, tag_ids = (column.tolist() for column in batch[:3])
+    words = dict(zip(gold, word_ids, strict=True))
+    in_use = {name for word in words for name in _names(word.upos, word.feats)}
+
+    def fit(labels: GoldWord, row: int) -> tuple[int, int]:
+        _, upos, feats = tagset.rows[tag_ids[row]]
+        # A feature that the labels lack counts against a reading, unless the treebank never has it.
+        extra = (_names(upos, feats) & in_use) - _names(upos, labels.feats) if labels.feats else ()
+        return agreement(labels, lemmas[lemma_ids[row]], upos, feats), -len(extra)
+
+    best: dict[GoldWord, bytes] = {}
+    for labels, word in words.items():
+        fits = [fit(labels, row) for row in range(offsets[word], offsets[word + 1])]
+        best[labels] = bytes(map(max(fits).__eq__, fits))
+    return np.frombuffer(b"".join(map(best.__getitem__, gold)), np.bool_)
+
+
+@functools.cache
+def _names(upos: str | None, feats: str | None) -> frozenset[str]:
+    pairs = (feature for feature in (feats or "").split("|") if "=" in feature)
+    return frozenset(f"{upos} {pair.partition('=')[0]}" for pair in pairs)

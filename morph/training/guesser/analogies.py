@@ -1,0 +1,101 @@
+"""Learns analogies from the pairs of similar forms in a lexicon."""
+
+import numpy as np
+
+from morph._native.loader import kernel
+from morph.arrays.ragged import Table, columns_of, owners_of, spans
+from morph.cascade import steps
+from morph.cascade.workspace import CERTAIN, CHUNK, Workspace, new_workspace
+from morph.guessers.analogies import KIN_START, MOST_KIN, PAIR_OF, Analogies, list_kin
+from morph.guessers.candidates import Guide
+from morph.guessers.neighbours import NEIGHBOUR
+from morph.lexicon.compiler import Compiled, stable_hash
+from morph.lexicon.tables import FIRST_SUPPLEMENT, MAX_LENGTH, PATTERN, TAG, Lexicon
+from morph.lexicon.tagset import components_of
+
+MOST_FORMS = 80_000
+EDITS_A_PAIR = 6
+LEAST_COUNT = 2
+LEAST_RELIABILITY = 0.03
+
+
+def learn_analogies(compiled: Compiled, guide: Guide, tag_classes: Table) -> Analogies:
+    """`tag_classes` has for each tag the class that an analogy proposes it under."""
+    lexicon = compiled.lexicon
+    hashes = ([*map(stable_hash, components_of(tag)), 0] for tag in compiled.tagset.ids)
+    codes = np.array([np.bitwise_xor.reduce(each) for each in hashes], np.int64)
+    tags = np.flatnonzero(tag_classes)
+    coded = columns_of(codes[tags], tag_classes[tags])[np.argsort(codes[tags])]
+
+    def codes_of(lexemes: Table) -> tuple[Table, Table]:
+        """The codes of the lexemes' tags, and for each the index of its lexeme."""
+        patterns = lexicon.lexemes[lexemes, PATTERN]
+        starts = lexicon.patterns[:, FIRST_SUPPLEMENT]
+        sizes = starts[patterns + 1] - starts[patterns]
+        found = codes[lexicon.supplements[spans(starts[patterns], sizes), TAG]]
+        return found, owners_of(sizes)
+
+    words, kin, pairs, related = _pairs(compiled, guide)
+    kin_codes, rows = codes_of(kin)
+    pairs, words, related = pairs[rows].astype(np.int64), words[rows], related[rows]
+    own_codes, cases = codes_of(words[related])
+    seen = pairs[related][cases] << 31 | kin_codes[related][cases] ^ own_codes
+    keys, counts = np.unique(seen, return_counts=True)
+    order = np.lexsort((-counts, keys >> 31))
+    keys, counts = keys[order], counts[order]
+    ranks = np.arange(len(keys)) - np.searchsorted(keys >> 31, keys >> 31)
+    kept = (counts >= LEAST_COUNT) & (ranks < EDITS_A_PAIR)
+    edit_pairs, edits, counts = keys[kept] >> 31, keys[kept] & (1 << 31) - 1, counts[kept]
+
+    # An edit is tried wherever it yields a tag that exists.
+    situations, times = np.unique(pairs << 31 | kin_codes, return_counts=True)
+    first, last = (
+        np.searchsorted(edit_pairs, situations >> 31, side) for side in ("left", "right")
+    )
+    tried, sizes = spans(first, last - first), last - first
+    applies = np.isin(np.repeat(situations & (1 << 31) - 1, sizes) ^ edits[tried], codes[tags])
+    trials = np.bincount(tried, np.repeat(times, sizes) * applies, len(edits))
+    # Less one: a single word with many neighbours can make an edit look sure.
+    reliability = np.minimum(1, (counts - 1) / (trials + 2))
+    table = columns_of(edit_pairs, edits, reliability * CERTAIN)
+    return Analogies(table[reliability >= LEAST_RELIABILITY], codes.astype(np.int32), coded)
+
+
+def _pairs(compiled: Compiled, guide: Guide) -> tuple[Table, Table, Table, Table]:
+    """Lexemes beside their kin, with the pair of endings and whether the two share a lemma."""
+    lexicon, lexemes = compiled.lexicon, compiled.lexemes
+    work, found = new_workspace(CHUNK * MAX_LENGTH), np.empty((CHUNK * MOST_KIN, 4), np.int32)
+    sample = np.arange(0, len(lexemes), 1 + len(lexemes) // MOST_FORMS)
+    parts = [found[:0]]
+    for start in range(0, len(sample), CHUNK):
+        chunk = sample[start : start + CHUNK]
+        stems = [lexemes[lexeme].stem[-MAX_LENGTH:] for lexeme in chunk.tolist()]
+        steps.lay_out(lexicon, work, stems)
+        parts.append(found[: _list_pairs(lexicon, guide, work, chunk, found)].copy())
+    words, kin, pairs, starts = np.concatenate(parts).T
+    ids: dict[str, int] = {}
+    stem_ids = np.array([ids.setdefault(lexeme.stem, len(ids)) for lexeme in lexemes])
+    others = stem_ids[words] != stem_ids[kin]
+    words, kin, pairs, starts = words[others], kin[others], pairs[others], starts[others]
+    related = guide.kin_lemmas[words] == guide.kin_lemmas[kin]
+    heads = np.flatnonzero(~related & (starts > 0))
+    related[heads] = [
+        lexemes[word].lemma[start:] == lexemes[head].lemma
+        for word, head, start in zip(
+            *(each[heads].tolist() for each in (words, kin, starts)), strict=True
+        )
+    ]
+    return words, kin, pairs, related
+
+
+@kernel
+def _list_pairs(
+    lexicon: Lexicon, guide: Guide, work: Workspace, lexemes: Table, found: Table
+) -> int:
+    count, kin = 0, work.features
+    for word in range(len(lexemes)):
+        for row in range(list_kin(lexicon, guide, work, word)):
+            found[count, 0], found[count, 1] = lexemes[word], kin[row, NEIGHBOUR]
+            found[count, 2], found[count, 3] = kin[row, PAIR_OF], kin[row, KIN_START]
+            count += 1
+    return count

@@ -1,0 +1,101 @@
+"""The guesser's examples: words that are hidden, fold by fold, from the lexicon and suffix tree.
+
+Hiding them matters: the network must see evidence as weak as it will be for a new word.
+"""
+
+import dataclasses
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from morph.arrays.ragged import Table
+from morph.cascade.workspace import CHUNK, new_workspace
+from morph.guessers.candidates import BORROWS, CASE_RULE, Inputs
+from morph.guessers.guesser import Describer
+from morph.lexicon.compiler import Compiled, compile_lexicon
+from morph.lexicon.language import Language
+from morph.lexicon.tables import MAX_LENGTH, string_at
+from morph.training.guesser.analogies import learn_analogies
+from morph.training.guesser.classes import ClassedWords
+from morph.training.guesser.folds import Fold
+from morph.training.loop import Run
+
+
+class Examples(NamedTuple):
+    features: Table
+    letters: Table
+    classes: Table
+    evidence: Table  # in 16 bits, as it is most of the memory
+    targets: Table
+
+    def inputs(self, rows: Table) -> tuple[Table, Table, Table, Table]:
+        evidence = self.evidence[rows].astype(np.float32)
+        return self.features[rows], self.letters[rows], self.classes[rows], evidence
+
+
+@dataclasses.dataclass(frozen=True)
+class Material:
+    """What a guesser is made from."""
+
+    language: Language
+    compiled: Compiled
+    classed: ClassedWords
+    candidates: int
+    seeks_kin: bool = True
+    capitalise: float = 0  # the share of words to show as if they began a sentence
+
+    def describer(self, used: Table, compiled: Compiled) -> Describer:
+        """One that knows only the `used` words, and the lexemes compiled."""
+        guide, analogies = self.classed.guide(used, compiled), None
+        if self.classed.by_analogy:
+            analogies = learn_analogies(compiled, guide, self.classed.tag_classes())
+        return Describer(compiled.lexicon, guide, analogies, self.candidates, self.seeks_kin)
+
+    def examples(
+        self, usable: Table, folds: Iterable[Fold], steps: Sequence[str], run: Run
+    ) -> Examples | None:
+        parts: list[Examples] = []
+        random, forms = np.random.default_rng(run.seed), self.classed.forms
+        for number, fold in enumerate(folds, 1):
+            hidden = np.fromiter(map(fold.hides, forms), bool, len(forms))
+            rest = dataclasses.replace(self.language, lexemes=fold.lexemes)
+            describer = self.describer(usable & ~hidden, compile_lexicon(rest, self.compiled))
+            words = np.flatnonzero(usable & hidden)
+            parts += self._fold_examples(describer, words, steps.step_bits(steps), random)
+            run.say(f"guesser: examples from fold {number}")
+        if not any(len(part.targets) for part in parts):
+            return None
+        return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _fold_examples(
+        self, describer: Describer, words: Table, steps: int, random: np.random.Generator
+    ) -> Iterator[Examples]:
+        classed, lexicon, span = self.classed, describer.lexicon, len(self.classed.classes)
+        right = np.sort(np.append(classed.owners * span + classed.labels, 1 << 62))
+        work, room = new_workspace(CHUNK * MAX_LENGTH), describer.new_room(CHUNK)
+        for start in range(0, len(words), CHUNK):
+            chunk = words[start : start + CHUNK]
+            forms = [classed.forms[word][-MAX_LENGTH:] for word in chunk.tolist()]
+            for index in np.flatnonzero(random.random(len(forms)) < self.capitalise).tolist():
+                forms[index] = forms[index][:1].upper() + forms[index][1:]
+            steps.lay_out(lexicon, work, forms)
+            wanting = work.listed[: steps.propose(lexicon, work, len(forms), steps)]
+            inputs = describer.describe(work, wanting, *room)
+            pairs = chunk[wanting, None] * span + inputs.classes
+            targets = right[np.searchsorted(right, pairs)] == pairs
+            self._mark_borrowed(describer, chunk[wanting], inputs, targets)
+            features, letters, classes = map(np.array, inputs[:3])
+            yield Examples(features, letters, classes, inputs.evidence.astype(np.float16), targets)
+
+    def _mark_borrowed(
+        self, describer: Describer, words: Table, inputs: Inputs, targets: Table
+    ) -> None:
+        """A candidate that borrows a lemma is right by that lemma, not by its class."""
+        classed, guide = self.classed, describer.guide
+        for row, place in np.argwhere(guide.classes[inputs.classes, CASE_RULE] == BORROWS).tolist():
+            form, (_, end, added) = classed.forms[words[row]], inputs.rules[row, place]
+            lemma = form.lower()[:end] + string_at(guide.strings, added)
+            (tag,) = classed.classes[inputs.classes[row, place]].tags
+            tags = dict(classed.words[form]).get(lemma, ())
+            targets[row, place] = self.compiled.tagset.rows[tag][0] in tags

@@ -1,0 +1,129 @@
+"""A worker's analyses of the words that it has met, by vocabulary id and in bounded memory."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from morph.analysis import AnalysisBatch
+from morph.arrays.buffers import lookup, take
+from morph.arrays.ragged import Ids, distinct, rows_of
+from morph.arrays.vocabulary import Vocabulary
+from morph.pipelines.annotate import exchange
+
+if TYPE_CHECKING:
+    from morph.analyzer import Analyzer
+
+CAPACITY = 600_000
+WORDS_A_CALL = 8192
+
+
+class _HeldVocabulary(Vocabulary):
+    """Keeps its ids until told otherwise, so that several batches can make one row group."""
+
+    def make_room(self) -> None:
+        pass
+
+
+class _Growing:
+    """An array that is appended to in amortised constant time."""
+
+    def __init__(self, dtype: type) -> None:
+        self._buffer: NDArray = np.empty(0, dtype)
+        self.values = self._buffer
+
+    def extend(self, values: NDArray) -> None:
+        start, size = len(self.values), len(self.values) + len(values)
+        if size > len(self._buffer):
+            self._buffer = np.empty(2 * size, self._buffer.dtype)
+            self._buffer[:start] = self.values
+        self._buffer[start:size] = values
+        self.values = self._buffer[:size]
+
+    def pad(self, size: int) -> None:
+        self.extend(np.full(size - len(self.values), -1))
+
+
+class WordCache:
+    """Also tells the tokenizer which words end in an enclitic. Not for several threads at once."""
+
+    _parts: list[pa.Array]
+    _lemmas: Vocabulary
+
+    def __init__(self, analyzer: "Analyzer") -> None:
+        self._analyzer = analyzer
+        self.vocabulary: Vocabulary = _HeldVocabulary(CAPACITY)
+        self.tail_words = analyzer.tail_words
+        self._forget()
+
+    def tail_ids(self, start: int) -> Ids:
+        self._catch_up()
+        return take(self._tail_ids.values, self._entries.values[start:])
+
+    def take(self, word_ids: Ids) -> AnalysisBatch:
+        """The analyses of these distinct words, with lemmas and parts as lookups."""
+        self._catch_up()
+        if len(self._parts) > 1:
+            self._parts = [pa.concat_arrays(self._parts)]
+        entries = take(self._entries.values, word_ids)
+        rows, offsets = rows_of(self._offsets.values, entries)
+        lemma_keys, part_keys = self._lemma_keys.values, self._part_keys.values
+        lemmas, lemma_ids = distinct(take(self._lemma_ids.values, rows), len(lemma_keys))
+        return AnalysisBatch(
+            offsets=offsets,
+            lemma_ids=lemma_ids,
+            tag_ids=take(self._tag_ids.values, rows),
+            scores=take(self._scores.values, rows),
+            origins=take(self._origins.values, rows),
+            lemmas=lookup(self._lemmas.strings(), take(lemma_keys, lemmas), are_distinct=True),
+            parts=lookup(self._parts[0], take(part_keys, lemmas)),
+            tail_ids=take(self._tail_ids.values, entries),
+        )
+
+    def make_room(self) -> None:
+        """Starts afresh if full. Call it only when no word ids are in use."""
+        # Guessed words have several lemmas each, which take more room than the words.
+        if self.vocabulary.is_full() or self._lemmas.is_full():
+            self.vocabulary.clear()
+            self._forget()
+
+    def _forget(self) -> None:
+        self._entries = _Growing(np.int32)  # each word's place in the offsets and tails, or -1
+        self._offsets, self._tail_ids = _Growing(np.int32), _Growing(np.int32)
+        self._lemma_ids, self._tag_ids = _Growing(np.int32), _Growing(np.int32)
+        self._scores, self._origins = _Growing(np.float32), _Growing(np.uint8)
+        self._lemma_keys, self._part_keys = _Growing(np.int32), _Growing(np.int32)
+        self._lemmas = Vocabulary(CAPACITY)
+        self._parts = [pa.array([[]], pa.list_(pa.string()))]  # key 0 is for words without parts
+        self._last_part_key = 0
+        self._offsets.extend(np.zeros(1))
+
+    def _catch_up(self) -> None:
+        start, end = len(self._entries.values), len(self.vocabulary)
+        self._entries.pad(end)
+        for first in range(start, end, WORDS_A_CALL):
+            for words, batch in exchange.current.receive() if exchange.current else ():
+                self._add(self.vocabulary.intern(words), batch)
+            ids = np.arange(first, min(first + WORDS_A_CALL, end), dtype=np.int32)
+            ids = ids[self._entries.values[ids] < 0]
+            words = self.vocabulary.take(ids)
+            batch = self._analyzer.analyze_batch(words.to_pylist())
+            self._add(ids, batch)
+            if exchange.current:
+                exchange.current.send((words, batch))
+
+    def _add(self, word_ids: Ids, batch: AnalysisBatch) -> None:
+        self._entries.pad(len(self.vocabulary))
+        self._entries.values[word_ids] = np.arange(len(word_ids)) + len(self._tail_ids.values)
+        self._offsets.extend(batch.offsets[1:] + len(self._tag_ids.values))
+        self._tail_ids.extend(batch.tail_ids)
+        self._lemma_ids.extend(batch.lemma_ids + len(self._lemma_keys.values))
+        self._tag_ids.extend(batch.tag_ids)
+        self._scores.extend(batch.scores)
+        self._origins.extend(batch.origins)
+        self._lemma_keys.extend(self._lemmas.intern(batch.lemmas))
+        has_parts = np.diff(batch.parts.offsets) > 0
+        self._part_keys.extend(has_parts * (np.cumsum(has_parts) + self._last_part_key))
+        self._parts.append(batch.parts.filter(has_parts))
+        self._last_part_key += len(self._parts[-1])

@@ -1,0 +1,1 @@
+"""An annotated folder: its life, its reader and its exports."""

@@ -1,0 +1,1 @@
+"""Parquet pages, written straight from ids."""

@@ -1,0 +1,210 @@
+"""A Parquet writer for columns that repeat a few values many times, as running text does.
+
+pyarrow's writer must be given every word's analyses spelled out, and then takes longer than all
+the rest of a job. This one accepts a dictionary array of lists and only packs ids for each row.
+It knows the types in `morph.schemas.output`: strings, float32, natural numbers that differ by
+under 2**61, and structs and lists without nulls. Numbered fields are those of parquet.thrift.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import IO, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from morph.arrays.ragged import Ids
+from morph.pipelines.parquet.encodings import (
+    bit_packed,
+    bit_packed_lists,
+    delta_packed,
+    plain,
+    repeated,
+)
+from morph.pipelines.parquet.levels import Leaf, Lists, shred
+from morph.pipelines.parquet.snappy import compress, compress_lists
+from morph.pipelines.parquet.thrift import Value, i32, i64, list_of, string, struct, varint
+
+MAGIC = b"PAR1"
+PHYSICAL_TYPES = {pa.int32(): 1, pa.int64(): 2, pa.float32(): 4, pa.string(): 6}
+REQUIRED, OPTIONAL, REPEATED = 0, 1, 2
+UTF8, LIST = 0, 3
+PLAIN, RLE, DELTA_BINARY_PACKED, RLE_DICTIONARY = 0, 3, 5, 8
+DATA_PAGE, DICTIONARY_PAGE = 0, 2
+SNAPPY = 1
+
+Compressed = tuple[int, bytes | pa.Buffer]  # with the size that it had before
+
+
+class _Page(NamedTuple):
+    """All of a leaf's slots in one row group."""
+
+    slots: int
+    encoding: int
+    body: Compressed  # levels, then values
+    dictionary: pa.Array | None = None
+
+
+class ParquetWriter:
+    def __init__(self, sink: IO[bytes], schema: pa.Schema) -> None:
+        self._sink, self._schema = sink, schema
+        self._position = sink.write(MAGIC)
+        self._row_groups: list[Value] = []
+        self._rows = 0
+
+    def write(self, columns: Mapping[str, pa.Array]) -> None:
+        """Writes a row group. A column that is left out is all null."""
+        rows = len(next(iter(columns.values())))
+        if not rows:
+            return
+        start = self._position
+        chunks = [
+            self._write_chunk(path, kind, page)
+            for field in self._schema
+            for (path, kind), page in zip(
+                _paths(field), _pages(field, columns.get(field.name), rows), strict=True
+            )
+        ]
+        size = i64(self._position - start)
+        self._row_groups.append(struct({1: list_of(chunks), 2: size, 3: i64(rows), 6: size}))
+        self._rows += rows
+
+    def close(self, metadata: Mapping[str, str]) -> None:
+        elements = [struct({4: string("schema"), 5: i32(len(self._schema))})]
+        elements += [element for field in self._schema for element in _elements(field)]
+        pairs = [struct({1: string(key), 2: string(value)}) for key, value in metadata.items()]
+        footer = struct(
+            {
+                1: i32(2),
+                2: list_of(elements),
+                3: i64(self._rows),
+                4: list_of(self._row_groups),
+                5: list_of(pairs),
+                6: string("morph version 1.0.0"),
+            }
+        ).data
+        self._sink.write(footer + len(footer).to_bytes(4, "little") + MAGIC)
+
+    def _write_chunk(self, path: list[str], kind: pa.DataType, page: _Page) -> Value:
+        start, size = self._position, 0
+        encodings = [RLE, page.encoding]
+        if page.dictionary is not None:
+            header = struct({1: i32(len(page.dictionary)), 2: i32(PLAIN)})
+            size += self._write_page(DICTIONARY_PAGE, {7: header}, compress(plain(page.dictionary)))
+            encodings.append(PLAIN)
+        data_start = self._position
+        header = struct({1: i32(page.slots), 2: i32(page.encoding), 3: i32(RLE), 4: i32(RLE)})
+        size += self._write_page(DATA_PAGE, {5: header}, page.body)
+        description = {
+            1: i32(PHYSICAL_TYPES[kind]),
+            2: list_of([i32(encoding) for encoding in encodings]),
+            3: list_of([string(name) for name in path]),
+            4: i32(SNAPPY),
+            5: i64(page.slots),
+            6: i64(size),
+            7: i64(self._position - start),
+            9: i64(data_start),
+            11: None if page.dictionary is None else i64(start),
+        }
+        return struct({2: i64(0), 3: struct(description)})
+
+    def _write_page(self, kind: int, header: dict[int, Value], body: Compressed) -> int:
+        """Returns the size that the page would have had uncompressed."""
+        size, packed = body
+        start = struct({1: i32(kind), 2: i32(size), 3: i32(len(packed)), **header}).data
+        self._position += self._sink.write(start) + self._sink.write(packed)
+        return len(start) + size
+
+
+def _pages(field: pa.Field, column: pa.Array | None, rows: int) -> Iterator[_Page]:
+    if column is None or column.null_count == rows:
+        yield _Page(rows, PLAIN, compress(_sized(repeated(0, rows, 1))))
+    elif pa.types.is_integer(column.type):
+        numbers = column.drop_null().to_numpy().astype(np.int64, copy=False)
+        levels = _validity(column) if field.nullable else b""
+        yield _Page(rows, DELTA_BINARY_PACKED, compress(levels + delta_packed(numbers)))
+    elif column.null_count:
+        [leaf], index = shred(column.drop_null())
+        yield _page(leaf, index, len(index), _validity(column))._replace(slots=rows)
+    else:
+        leaves, index = shred(column)
+        shared: dict[int, tuple[int, bytes]] = {}
+        for leaf, (path, _) in zip(leaves, _paths(field), strict=True):
+            if id(leaf.lists) not in shared:
+                shared[id(leaf.lists)] = _levels(leaf, index, field.nullable, path.count("list"))
+            yield _page(leaf, index, *shared[id(leaf.lists)])
+
+
+def _page(leaf: Leaf, index: Ids, slots: int, levels: bytes) -> _Page:
+    if not len(leaf.values):
+        return _Page(slots, PLAIN, compress(levels))
+    width = max(len(leaf.values) - 1, 1).bit_length()
+    # Narrow ids compress well as they are, and so do lists that are seldom repeated.
+    if leaf.lists and width > 8 and slots > 2 * len(leaf.codes) and leaf.codes.min() >= 0:
+        width += -width % 8
+        before = levels + bytes([width])
+        body: Compressed = compress_lists(
+            before, leaf.codes, leaf.lists.offsets, index, slots, width
+        )
+    else:
+        codes = _packed(leaf.codes, leaf.lists, index, slots, width)
+        body = compress(b"".join((levels, bytes([width]), codes)))
+    return _Page(slots, RLE_DICTIONARY, body, leaf.values)
+
+
+def _validity(column: pa.Array) -> bytes:
+    """A flat column's definition levels, which are packed as Arrow's own bitmap is."""
+    if not column.null_count:
+        return _sized(repeated(1, len(column), 1))
+    valid = np.asarray(column.is_valid().cast(pa.uint8()))
+    bitmap = np.packbits(valid, bitorder="little").tobytes()
+    return _sized(varint(len(bitmap) << 1 | 1) + bitmap)
+
+
+def _levels(leaf: Leaf, index: Ids, nullable: bool, depth: int) -> tuple[int, bytes]:
+    """The number of slots in the rows of `index`, and their encoded levels."""
+    if leaf.lists:
+        slots = leaf.lists.slots(index)
+        tables = leaf.lists.repetitions, leaf.lists.definitions
+        packed = (_packed(table, leaf.lists, index, slots, depth.bit_length()) for table in tables)
+        return slots, b"".join(map(_sized, packed))
+    if nullable:
+        present = (leaf.codes >= 0).astype(np.int32)
+        return len(index), _sized(_packed(present, None, index, len(index), 1))
+    return len(index), b""
+
+
+def _packed(table: Ids, lists: Lists | None, index: Ids, slots: int, width: int) -> bytes:
+    if table.min() == table.max():
+        return repeated(int(table[0]), slots, width)
+    if lists:
+        return bit_packed_lists(table, lists.offsets, index, slots, width)
+    return bit_packed(table, index, width)
+
+
+def _sized(data: bytes) -> bytes:
+    return len(data).to_bytes(4, "little") + data
+
+
+def _paths(field: pa.Field) -> list[tuple[list[str], pa.DataType]]:
+    """The path and type of each leaf."""
+    if pa.types.is_struct(field.type):
+        return [([field.name, *path], kind) for f in field.type for path, kind in _paths(f)]
+    if pa.types.is_list(field.type):
+        inner = _paths(field.type.value_field)
+        return [([field.name, "list", *path], kind) for path, kind in inner]
+    return [([field.name], field.type)]
+
+
+def _elements(field: pa.Field) -> Iterator[Value]:
+    repetition, name = i32(OPTIONAL if field.nullable else REQUIRED), string(field.name)
+    if pa.types.is_struct(field.type):
+        yield struct({3: repetition, 4: name, 5: i32(field.type.num_fields)})
+        for child in field.type:
+            yield from _elements(child)
+    elif pa.types.is_list(field.type):
+        yield struct({3: repetition, 4: name, 5: i32(1), 6: i32(LIST), 10: struct({3: struct({})})})
+        yield struct({3: i32(REPEATED), 4: string("list"), 5: i32(1)})
+        yield from _elements(field.type.value_field)
+    else:
+        text = {6: i32(UTF8), 10: struct({1: struct({})})} if field.type == pa.string() else {}
+        yield struct({1: i32(PHYSICAL_TYPES[field.type]), 3: repetition, 4: name, **text})

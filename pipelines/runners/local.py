@@ -1,0 +1,94 @@
+"""Beam's FnApiRunner with each stage's bundles spread over forked processes.
+
+Beam's own parallel modes listen on every interface, import everything again in each worker, fix
+the workers' shares in advance and hang when one dies. A fork inherits the prepared stage instead.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from typing import Any
+
+from apache_beam.portability.api import beam_fn_api_pb2
+from apache_beam.runners.portability.fn_api_runner.fn_runner import BundleManager, FnApiRunner
+
+from morph.pipelines.runners.forking import map_forked
+
+BUNDLES_PER_WORKER = 256
+
+
+class LocalRunner(FnApiRunner):
+    def __init__(self, workers: int, after_bundle: Callable[[], None] = lambda: None) -> None:
+        super().__init__()
+        self._workers = workers
+        self._after_bundle = after_bundle
+
+    def _get_bundle_manager(self, bundle_context_manager: Any) -> BundleManager:
+        if bundle_context_manager.stage.is_stateful():  # state lives in this process
+            return super()._get_bundle_manager(bundle_context_manager)
+        return _ForkingBundleManager(bundle_context_manager, self._workers, self._after_bundle)
+
+
+class _ForkingBundleManager(BundleManager):
+    def __init__(self, stage: Any, workers: int, after_bundle: Callable[[], None]) -> None:
+        super().__init__(stage)
+        self._workers = workers
+        self._after_bundle = after_bundle
+
+    def process_bundle(
+        self, inputs: Mapping[str, Any], expected_outputs: dict[str, bytes], *timers: Any
+    ) -> tuple[beam_fn_api_pb2.InstructionResponse, list[Any]]:
+        stage = self.bundle_context_manager
+        bundles = _split(inputs, self._workers * BUNDLES_PER_WORKER)
+
+        def run(index: int) -> tuple[bytes, dict[str, list[bytes]]]:
+            recorder: Any = _OutputRecorder(stage)
+            tokens = FnApiRunner.get_cache_token_generator(static=False)
+            manager = BundleManager(recorder, cache_token_generator=tokens)
+            try:
+                response, _ = manager.process_bundle(bundles[index], expected_outputs, *timers)
+            except BaseException as error:
+                raise _original(error) from None
+            return response.SerializeToString(), recorder.outputs
+
+        if min(self._workers, len(bundles)) == 1:
+            results = (run(index) for index in range(len(bundles)))
+        else:
+            results = map_forked(run, len(bundles), self._workers)
+        merged = beam_fn_api_pb2.InstructionResponse()
+        with closing(results):
+            for response, outputs in results:
+                merged.MergeFromString(response)
+                for transform, chunks in outputs.items():
+                    for chunk in chunks:
+                        stage.get_buffer(expected_outputs[transform], transform).append(chunk)
+                self._after_bundle()
+        return merged, []
+
+
+def _original(error: BaseException) -> BaseException:
+    """What a DoFn raised, before Beam added the step's name or made a RuntimeError of it."""
+    while getattr(error, "_tagged_with_step", False) and error.__context__:
+        error = error.__context__
+    return error
+
+
+def _split(inputs: Mapping[str, Any], most: int) -> list[dict[str, Any]]:
+    """A stage's encoded input as bundles, of one element each where `most` allows."""
+    shares = zip(*(buffer.partition(most) for buffer in inputs.values()), strict=True)
+    bundles = [dict(zip(inputs, share, strict=True)) for share in shares]
+    return [bundle for bundle in bundles if any(map(any, bundle.values()))] or bundles[:1]
+
+
+class _OutputRecorder:
+    """Stands in for a stage's context, and keeps a bundle's output for the parent to file."""
+
+    def __init__(self, stage: Any) -> None:
+        self._stage = stage
+        self.outputs: dict[str, list[bytes]] = defaultdict(list)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stage, name)
+
+    def get_buffer(self, buffer_id: bytes, transform_id: str) -> list[bytes]:
+        return self.outputs[transform_id]

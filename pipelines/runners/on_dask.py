@@ -1,0 +1,118 @@
+"""Runs a pipeline on a Dask cluster whose workers have morph installed."""
+
+import logging
+import shutil
+import time
+from concurrent.futures import CancelledError
+from contextlib import ExitStack
+from typing import Any
+
+import apache_beam as beam
+import distributed
+from apache_beam.options.pipeline_options import PipelineOptions
+from apache_beam.runners.dask.dask_runner import DaskOptions, DaskRunner, DaskRunnerResult
+from apache_beam.runners.dask.overrides import _GroupByKeyOnly, _Reshuffle
+from apache_beam.runners.dask.transform_evaluator import TRANSLATIONS, DaskBagOp, GroupByKey
+
+from morph.errors import MorphError
+from morph.pipelines import storage
+from morph.pipelines.model_spec import ModelSpec
+from morph.pipelines.runners.base import TICK_SECONDS, Build, Tick, quiet, usable_cores
+
+# Beam's default would give 128 shards to each task, and so most jobs to one worker.
+PARTITIONS = 512
+FEWEST_PARTITIONS = 16  # after a shuffle: workers may yet join
+SECONDS_WITHOUT_WORKERS = 300
+
+
+class _Spread(DaskBagOp):
+    """Beam's Reshuffle does nothing on Dask, which would leave a huge archive to one worker."""
+
+    def apply(self, input_bag: Any, side_inputs: Any = None) -> Any:
+        return _spread(input_bag.repartition(1))
+
+
+class _Group(GroupByKey):
+    """We group only counts, so one task can. Dask's shuffle of 512 partitions takes 25,000."""
+
+    def apply(self, input_bag: Any, side_inputs: Any = None) -> Any:
+        return _spread(super().apply(input_bag.repartition(1)))
+
+
+def _spread(bag: Any) -> Any:
+    threads = sum(distributed.default_client().nthreads().values())
+    return bag.repartition(max(4 * threads, FEWEST_PARTITIONS))
+
+
+TRANSLATIONS.update({_Reshuffle: _Spread, _GroupByKeyOnly: _Group})
+
+
+def run(
+    build: Build,
+    spec: ModelSpec,
+    output: str,
+    options: PipelineOptions,
+    workers: int | None,
+    tick: Tick,
+) -> bool:
+    dask = options.view_as(DaskOptions)
+    if not dask.partition_size:
+        dask.npartitions = dask.npartitions or PARTITIONS
+    with ExitStack() as stack:
+        stack.enter_context(quiet("distributed"))
+        if not dask.address and not dask.scheduler_file:
+            dask.address = stack.enter_context(local_cluster(workers)).scheduler_address
+        # The output is the one place that every worker is known to reach.
+        staged = storage.join(storage.absolute(output), storage.STAGED_FOLDER)
+        stack.callback(_remove, staged)
+        pipeline = beam.Pipeline(DaskRunner(), options)
+        build(pipeline, spec.staged(staged))
+        result = pipeline.run()
+        assert isinstance(result, DaskRunnerResult)
+        stack.callback(result.client.close)  # which also cancels what is still running
+        _wait(result, tick)
+    return True
+
+
+def local_cluster(workers: int | None) -> distributed.LocalCluster:
+    """Dask's own default serves a dashboard on every interface."""
+    return distributed.LocalCluster(
+        n_workers=workers or usable_cores(),
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        silence_logs=logging.CRITICAL,
+    )
+
+
+def _wait(result: DaskRunnerResult, tick: Tick) -> None:
+    last_seen = time.monotonic()
+    while not _is_over(result):
+        tick()
+        if result.client.nthreads():
+            last_seen = time.monotonic()
+        elif time.monotonic() - last_seen > SECONDS_WITHOUT_WORKERS:
+            raise MorphError(f"the Dask cluster has had no worker for {SECONDS_WITHOUT_WORKERS} s")
+    try:
+        result.wait_until_finish()
+    except distributed.KilledWorker as error:
+        raise MorphError(
+            "every Dask worker that took one of the tasks died; give them more memory"
+        ) from error
+
+
+def _is_over(result: DaskRunnerResult) -> bool:
+    try:
+        distributed.wait(result.futures, timeout=TICK_SECONDS)
+    except TimeoutError:
+        return False
+    except CancelledError as error:
+        raise MorphError("the Dask cluster dropped the job; run the command again") from error
+    return True
+
+
+def _remove(folder: str) -> None:
+    storage.delete(file.path for file in storage.list_folder(folder))
+    if not storage.is_remote(folder):
+        shutil.rmtree(folder, ignore_errors=True)
