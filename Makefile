@@ -1,5 +1,8 @@
-PYTHON ?= python3
+# uv finds the Python of .python-version, or fetches it. If uv is missing, it goes into .uv.
+UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN = .venv/bin
+KERNEL_TESTS = $(addprefix tests/,arrays lexicon tokenizer context test_analyzer.py \
+	bundling/test_models.py pipelines/parquet pipelines/readers)
 
 .PHONY: demo test lint
 
@@ -8,20 +11,27 @@ demo: .venv/installed
 	$(BIN)/morph show out --sentences 1
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --dist loadfile
+	$(BIN)/pytest -p tests.checked_kernels $(KERNEL_TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check . .ci/check_wheel
 	$(BIN)/ruff format --check . .ci/check_wheel
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
-$(BIN)/pip:
-	$(PYTHON) -m venv .venv
+.uv/bin/uv:
+	python3 -m venv .uv
+	.uv/bin/pip install --quiet uv
 
-.venv/installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable .
+.venv/python: .python-version | $(UV)
+	$(UV) venv --quiet --clear .venv
 	touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[dev]'
+.venv/installed: pyproject.toml .venv/python
+	$(UV) pip install --quiet --python .venv --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml .venv/python
+	$(UV) pip install --quiet --python .venv --editable '.[dev]'
 	touch $@ .venv/installed

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from setuptools import setup
+from setuptools import Distribution, setup
 from setuptools.command.build_py import build_py
 
 
@@ -16,4 +16,9 @@ class BuildWithKernels(build_py):
         )
 
 
-setup(cmdclass={"build_py": BuildWithKernels})
+class WithMachineCode(Distribution):
+    def has_ext_modules(self) -> bool:
+        return True  # tags the wheel for this Python and platform, as its kernels are
+
+
+setup(cmdclass={"build_py": BuildWithKernels}, distclass=WithMachineCode)

@@ -2,19 +2,19 @@
 # Build it from the repository's root: docker build -f infra/Dockerfile .
 ARG BEAM_VERSION=2.79.0
 
-FROM apache/beam_python3.11_sdk:${BEAM_VERSION} AS beam
+FROM apache/beam_python3.14_sdk:${BEAM_VERSION} AS beam
 # Only the launcher program is taken from this image.
 # hadolint ignore=DL3007
-FROM gcr.io/dataflow-templates-base/python311-template-launcher-base:latest AS launcher
+FROM gcr.io/dataflow-templates-base/python314-template-launcher-base:latest AS launcher
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 ARG BEAM_VERSION
 ARG EXTRAS=gcp,aws
 
 COPY --from=beam /opt/apache/beam /opt/apache/beam
 COPY --from=launcher /opt/google/dataflow/python_template_launcher /opt/google/dataflow/
 
-COPY pyproject.toml setup.py README.md /source/
+COPY pyproject.toml setup.py README.md LICENSE /source/
 COPY morph /source/morph
 COPY pipelines /source/pipelines
 COPY schemas /source/schemas

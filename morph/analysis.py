@@ -45,8 +45,8 @@ class AnalysisBatch(NamedTuple):
     tag_ids: NDArray[np.int32]  # a row's index into the model's tagset
     scores: NDArray[np.float32]
     origins: NDArray[np.uint8]
-    lemmas: "pa.StringArray"  # each word's distinct lemmas, word after word
-    parts: "pa.ListArray"  # of strings
+    lemmas: pa.StringArray  # each word's distinct lemmas, word after word
+    parts: pa.ListArray  # of strings
     tail_ids: NDArray[np.int32]  # for each word, the tail of its first analysis, or -1
 
 

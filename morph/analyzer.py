@@ -18,16 +18,7 @@ from morph.analysis import Analysis, AnalysisBatch, Form
 from morph.cascade import steps
 from morph.cascade.ranking import WEIGHTS, Ranker, Results, new_results, rank
 from morph.cascade.results import joined, to_analyses, to_batch, to_sets, trimmed
-from morph.cascade.workspace import (
-    CERTAIN,
-    CHUNK,
-    MAX_READINGS,
-    READINGS,
-    SHAPE,
-    SHAPE_END,
-    Workspace,
-    new_workspace,
-)
+from morph.cascade.workspace import CERTAIN, CHUNK, MAX_READINGS, Word, Workspace, new_workspace
 from morph.errors import MorphError
 from morph.guessers import GUESSERS
 from morph.guessers.base import BACKENDS, Guesser
@@ -53,7 +44,7 @@ def load(
     max_analyses: int | None = None,
     guess: bool = True,
     backend: str = "onnx",
-) -> "Analyzer":
+) -> Analyzer:
     """Opens a bundled model ("fi", "pl") or a model folder.
 
     `lexicon` is a file of your own entries. Analyses that score under `threshold` are dropped, as
@@ -158,9 +149,9 @@ class Analyzer:
         for start in range(0, len(words), CHUNK):
             chunk = words[start : start + CHUNK]
             work = self._lay_out(chunk)
-            work.words[: len(chunk), SHAPE] = NO_SHAPE
+            work.words[: len(chunk), Word.shape] = NO_SHAPE
             steps.propose(self.lexicon, work, len(chunk), 0)
-            known.append(work.words[: len(chunk), READINGS] > 0)
+            known.append(work.words[: len(chunk), Word.readings] > 0)
         return np.concatenate(known)
 
     def tag(self, sentences: Iterable[Iterable[str]]) -> list[list[Analysis]]:
@@ -185,13 +176,13 @@ class Analyzer:
         return self._generator.generate(normalize(lemma), upos, feats, self._guesses)
 
     @functools.cached_property
-    def _generator(self) -> "Generator":
+    def _generator(self) -> Generator:
         from morph.lexicon.generation import Generator
 
         return Generator(self.lexicon, self.user_lexicon, self.tagset)
 
     @functools.cached_property
-    def context(self) -> "ContextModel":
+    def context(self) -> ContextModel:
         from morph.context.model import ContextModel
 
         return ContextModel(self.folder, self.tagset, self.lexicon.letters)
@@ -232,7 +223,11 @@ class Analyzer:
         for index, word in normal.items():
             shape, stem = self._shape_of(word)
             if shape in self._shape_patterns:
-                work.words[index, SHAPE : SHAPE_END + 1] = shape, self._shape_patterns[shape], stem
+                work.words[index, Word.shape : Word.shape_end + 1] = (
+                    shape,
+                    self._shape_patterns[shape],
+                    stem,
+                )
         return work
 
     def _room(self, letters: int) -> tuple[Workspace, Results]:

@@ -36,13 +36,13 @@ class TagVocabulary:
     tags: tuple[Tag, ...]  # number 0 stands for any tag that the model lacks
 
     @classmethod
-    def of(cls, analyzer: "Analyzer") -> "TagVocabulary":
+    def of(cls, analyzer: Analyzer) -> TagVocabulary:
         tagset = analyzer.tagset
         columns = (tagset.upos, tagset.feats, tagset.native)
-        return cls.from_tags(map(Tag, *(column.to_pylist() for column in columns)))
+        return cls.from_tags(map(Tag, *(column.to_pylist() for column in columns), strict=True))
 
     @classmethod
-    def from_tags(cls, tags: Iterable[Tag]) -> "TagVocabulary":
+    def from_tags(cls, tags: Iterable[Tag]) -> TagVocabulary:
         ordered = sorted(set(tags) - {UNKNOWN_TAG})
         upos = (*UD_UPOS, *sorted({tag.upos for tag in ordered} - set(UD_UPOS)))
         values = {value for feats in {tag.feats for tag in ordered} for value in _values(feats)}
@@ -71,7 +71,7 @@ class TagVocabulary:
         Path(path).write_text(json.dumps(stored, ensure_ascii=False), encoding="utf-8")
 
     @classmethod
-    def load(cls, path: str | Path) -> "TagVocabulary":
+    def load(cls, path: str | Path) -> TagVocabulary:
         try:
             stored: StoredTagVocabulary = json.loads(Path(path).read_bytes())
             if stored["version"] > TAG_VOCABULARY_VERSION:

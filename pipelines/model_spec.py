@@ -30,7 +30,7 @@ class ModelSpec:
     backend: str = "onnx"
     launched_with: str | None = None  # a digest of the launcher's files, for workers to check
 
-    def load(self) -> "Analyzer":
+    def load(self) -> Analyzer:
         """This process's analyser, shared by its threads."""
         with _loading:
             # A long-lived worker must notice that a model was retrained in place.
@@ -50,7 +50,7 @@ class ModelSpec:
             digest.update(storage.read_bytes(file))
         return digest.hexdigest()[:16]
 
-    def staged(self, shared_folder: str) -> "ModelSpec":
+    def staged(self, shared_folder: str) -> ModelSpec:
         """The same model, with whatever only this machine has copied where workers reach it."""
         fingerprint, folder = self._content(), self._folder()
         spec = replace(self, launched_with=fingerprint)
@@ -77,7 +77,7 @@ class ModelSpec:
 
 
 @lru_cache(maxsize=2)
-def _load(spec: ModelSpec, modified: tuple[int, ...]) -> "Analyzer":
+def _load(spec: ModelSpec, modified: tuple[int, ...]) -> Analyzer:
     if spec.launched_with and spec._content() != spec.launched_with:
         raise MorphError(
             f"{spec.model}: a worker's model or lexicon differs from the one that the job began"

@@ -26,14 +26,14 @@ class Counts:
     guessed: Counter[str] = field(default_factory=Counter)
     first_reject: str | None = None
 
-    def add(self, later: "Counts") -> None:
+    def add(self, later: Counts) -> None:
         self.totals.update(later.totals)
         self.origins.update(later.origins)
         self.guessed.update(later.guessed)
         self.first_reject = self.first_reject or later.first_reject
 
     @classmethod
-    def from_dict(cls, stored: dict[str, Any]) -> "Counts":
+    def from_dict(cls, stored: dict[str, Any]) -> Counts:
         totals, origins, guessed = (Counter(stored[n]) for n in ("totals", "origins", "guessed"))
         return cls(totals, origins, guessed, stored["first_reject"])
 

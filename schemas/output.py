@@ -4,6 +4,8 @@ import re
 
 import pyarrow as pa
 
+from .conllu import COLUMNS
+
 OUTPUT_VERSION = 1
 LAYOUTS = ("nested", "compact")
 
@@ -47,9 +49,7 @@ ANALYSIS = pa.struct(
 ANALYSES = _required("analyses", _list_of(ANALYSIS))
 SET_ID = _required("set_id", pa.int64())
 
-GOLD_COLUMNS = tuple(
-    f"gold_{name}" for name in ("lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
-)
+GOLD_COLUMNS = tuple(f"gold_{name.lower()}" for name in COLUMNS[2:])
 
 
 def _words(analyses: pa.Field) -> pa.Schema:

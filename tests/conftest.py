@@ -13,6 +13,7 @@ import pytest
 for name in [name for name in os.environ if name.startswith(("AWS_", "GOOGLE_", "CLOUDSDK_"))]:
     del os.environ[name]
 os.environ.update(
+    OMP_NUM_THREADS="1",  # the tests run side by side
     NO_GCE_CHECK="true",
     AWS_EC2_METADATA_DISABLED="true",
     AWS_ACCESS_KEY_ID="test",

@@ -10,6 +10,7 @@ of numbers. It may call other plain functions, but none of them may allocate.
 import ctypes
 import functools
 import hashlib
+import inspect
 import operator
 import os
 import struct
@@ -19,13 +20,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from morph._native.intrinsics import number_type
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 VERSION = 2  # of the files, and of the way that kernels are called
 SHIPPED = Path(__file__).with_name("compiled")
@@ -40,7 +39,7 @@ _tuples: dict[int, tuple[tuple, Any, bytes]] = {}
 _lock = threading.Lock()
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """The function as machine code. It releases the GIL."""
     entries: dict[tuple, tuple[Any, Any]] = {}
     latest: tuple[tuple, Any, Any, bytes] = (), None, None, b""
@@ -59,7 +58,7 @@ def kernel(function: Function) -> Function:
     @functools.wraps(function)
     def call(*args: Any) -> Any:
         known, entry, unpack, block = latest
-        if len(args) != len(known) or not all(map(operator.is_, args, known)):
+        if len(args) != len(known) or not all(map(operator.is_, args, known, strict=False)):
             _, entry, unpack, block = prepare(args)
         if entry(result := _Result(), block) > 0:
             raise RuntimeError(f"{function.__name__} raised an exception")
@@ -69,7 +68,7 @@ def kernel(function: Function) -> Function:
     return call  # type: ignore[return-value]
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Marks a small function that must be compiled into each of its callers."""
     function.is_inlined = True  # type: ignore[attr-defined]
     return function
@@ -171,12 +170,12 @@ def _described(value: Any) -> Any:
     if isinstance(value, FunctionType):
         return _described((value.__code__, value.__defaults__)), vars(value)
     if isinstance(value, CodeType):
-        constants = value.co_consts[isinstance(next(iter(value.co_consts), None), str) :]
+        constants = value.co_consts[bool(value.co_flags & inspect.CO_HAS_DOCSTRING) :]
         return value.co_name, value.co_code, value.co_names, _described(constants)
     if isinstance(value, np.ndarray):
         return value.dtype.str, value.shape, hashlib.sha256(value.tobytes()).digest()
     if isinstance(value, tuple):
-        return [*map(_described, value)]
+        return getattr(value, "_fields", ()), [*map(_described, value)]
     if isinstance(value, ModuleType | type):
         return value.__name__, getattr(value, "_fields", ())
     return value

@@ -1,5 +1,6 @@
 """Integer tables, and lists of lists kept as offsets and values."""
 
+from collections import namedtuple
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +11,12 @@ from morph._native.loader import kernel
 
 Table = NDArray[Any]
 Ids = NDArray[np.int32]
+
+
+def columns(names: str, after: Any = None) -> Any:
+    """Names for a table's columns, as in `words[row, Word.start]`. They cost a kernel nothing."""
+    fields = [*(after._fields if after else ()), *names.split()]
+    return namedtuple("Columns", fields)(*range(len(fields)))
 
 
 def code_points(text: str) -> Table:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morph.arrays.ragged import Table, columns_of
-from morph.arrays.trie import TrieBuilder
+from morph.arrays.ragged import Table, columns, columns_of
+from morph.arrays.trie import Node, TrieBuilder
 
-WORDS = 3  # nodes, after the trie's own columns: how many words passed through
-ITEM_LABEL, ITEM_COUNT = range(2)
+SuffixNode = columns("words", after=Node)  # how many passed through
+Item = columns("label words")
 
 
 class SuffixTree(NamedTuple):

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from morph._native.loader import inlined
-from morph.arrays.ragged import Table, code_points, columns_of, offsets_of, owners_of
+from morph.arrays.ragged import Table, code_points, columns, columns_of, offsets_of, owners_of
 
 # A node's children and items end where the next node's begin; the last row only closes the table.
-LABEL, FIRST_CHILD, FIRST_ITEM = range(3)
+Node = columns("label first_child first_item")
 LETTER_BITS = 21
 
 
@@ -33,7 +33,7 @@ class TrieBuilder:
         self.size += len(edges)
         self.depth += 1
 
-    def grow_all(self) -> "TrieBuilder":
+    def grow_all(self) -> TrieBuilder:
         keys = np.flatnonzero(self.lengths)
         while len(keys):
             self.grow(keys)
@@ -53,12 +53,12 @@ class TrieBuilder:
 
 def parents_of(trie: Table) -> Table:
     """Each row's parent; the root and the closing row get the root."""
-    parents = owners_of(np.diff(trie[:, FIRST_CHILD]), np.int32)
+    parents = owners_of(np.diff(trie[:, Node.first_child]), np.int32)
     return np.pad(parents, 1)
 
 
 def item_nodes_of(trie: Table) -> Table:
-    return owners_of(np.diff(trie[:, FIRST_ITEM]), np.int32)
+    return owners_of(np.diff(trie[:, Node.first_item]), np.int32)
 
 
 @inlined
@@ -76,6 +76,6 @@ def lower_bound(table: Table, low: int, high: int, key: int) -> int:
 @inlined
 def child(trie: Table, node: int, letter: int) -> int:
     """The node under `node` for this letter, or 0."""
-    end = trie[node + 1, FIRST_CHILD]
-    found = lower_bound(trie, trie[node, FIRST_CHILD], end, letter)
-    return found if found < end and trie[found, LABEL] == letter else 0
+    end = trie[node + 1, Node.first_child]
+    found = lower_bound(trie, trie[node, Node.first_child], end, letter)
+    return found if found < end and trie[found, Node.label] == letter else 0

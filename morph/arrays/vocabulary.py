@@ -16,12 +16,14 @@ from morph.arrays.buffers import (
     string_array,
     take,
 )
+from morph.arrays.ragged import columns
 
 FIRST_SLOTS = 1 << 12
 BYTES_AN_ENTRY = 32  # a vocabulary of long words is full sooner
 MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 HALF = np.uint64(32)
+Slot = columns("head entry")  # its first eight bytes; its length and its id + 1
 
 
 @inlined
@@ -69,10 +71,10 @@ def _intern(
         start, length = starts[index], ends[index] - starts[index]
         head = source[start] & MASKS[min(length, 8)]
         slot = np.int64(ids[index])
-        while slots[slot, 1]:
-            entry = np.int64(slots[slot, 1])
+        while slots[slot, Slot.entry]:
+            entry = np.int64(slots[slot, Slot.entry])
             found = (entry & 0xFFFFFFFF) - 1
-            same_head = slots[slot, 0] == head and entry >> 32 == length
+            same_head = slots[slot, Slot.head] == head and entry >> 32 == length
             if same_head and (
                 length <= 8 or _same_rest(arena, offsets[found], source, start, length)
             ):
@@ -87,8 +89,8 @@ def _intern(
             offsets[size + 1] = offsets[size] + length
             ids[index] = size
             size += 1
-            slots[slot, 0] = head
-            slots[slot, 1] = length << 32 | size
+            slots[slot, Slot.head] = head
+            slots[slot, Slot.entry] = length << 32 | size
     return len(starts), size
 
 

@@ -2,43 +2,30 @@
 
 from morph.analysis import Origin
 from morph.arrays.ragged import Table
-from morph.arrays.trie import FIRST_ITEM, LABEL
+from morph.arrays.trie import Node
 from morph.cascade.lookup import add_matches, find_ends, walk
 from morph.cascade.workspace import (
     AS_WRITTEN,
-    CASING,
-    LETTER,
-    LEXEME,
-    LINK,
     LOWER,
-    NODE,
-    PART_COUNT,
-    PART_START,
-    PATH_COST,
-    POSITION,
-    PREVIOUS,
-    READINGS,
-    SHORTEST_PART,
-    START,
-    STEM_END,
     TITLE,
+    Joint,
+    Trail,
+    Word,
     Workspace,
     copy,
     respell,
 )
-from morph.lexicon.letters import ACCENTED, LAST_LETTER, is_dash, lower, plain
+from morph.lexicon.letters import LAST_LETTER, Letter, is_dash, lower, plain
 from morph.lexicon.tables import (
-    COST,
-    ENDING,
-    FIRST_MODIFIER,
     FREE,
-    FREQUENCY,
     HEAD,
     MAX_PARTS,
     NATS,
-    PARENT,
-    PATTERN,
+    EndingNode,
+    LexemeRow,
     Lexicon,
+    ModifierRow,
+    PatternRow,
 )
 
 COMPOUND, RESTORED = int(Origin.COMPOUND), int(Origin.RESTORED)
@@ -59,21 +46,21 @@ def _is_joint(letter: int) -> bool:
 
 def _fits(letters: Table, typed: int, letter: int, loose: bool) -> bool:
     while loose and typed and typed != letter:
-        typed = letters[min(typed, LAST_LETTER), ACCENTED]
+        typed = letters[min(typed, LAST_LETTER), Letter.accented]
     return plain(typed) == letter
 
 
 def _offer(
     joints: Table, start: int, stem_end: int, end: int, lexeme: int, cost: int, link: int
 ) -> None:
-    cost += joints[start, PATH_COST]
-    if cost < joints[end, PATH_COST] and joints[start, PART_COUNT] < MAX_PARTS - 1:
-        joints[end, PATH_COST], joints[end, LEXEME] = cost, lexeme
-        joints[end, PART_START], joints[end, STEM_END] = start, stem_end
-        joints[end, LINK] = link  # the node of the modifier's ending
-        joints[end, PART_COUNT] = joints[start, PART_COUNT] + 1
+    cost += joints[start, Joint.path_cost]
+    if cost < joints[end, Joint.path_cost] and joints[start, Joint.part_count] < MAX_PARTS - 1:
+        joints[end, Joint.path_cost], joints[end, Joint.lexeme] = cost, lexeme
+        joints[end, Joint.part_start], joints[end, Joint.stem_end] = start, stem_end
+        joints[end, Joint.link] = link  # the node of the modifier's ending
+        joints[end, Joint.part_count] = joints[start, Joint.part_count] + 1
         size = end - start if lexeme >= 0 else SAFE_PART
-        joints[end, SHORTEST_PART] = min(joints[start, SHORTEST_PART], size)
+        joints[end, Joint.shortest_part] = min(joints[start, Joint.shortest_part], size)
 
 
 def _offer_modifiers(
@@ -81,23 +68,23 @@ def _offer_modifiers(
 ) -> None:
     stems, endings, spelling, trail = lexicon.stems, lexicon.endings, work.spelling, work.trail
     for step in range(1, walk(stems, lexicon.letters, spelling, start, length, loose, trail)):
-        node, stem_end = trail[step, NODE], trail[step, POSITION]
-        for lexeme in range(stems[node, FIRST_ITEM], stems[node + 1, FIRST_ITEM]):
-            pattern = lexicon.lexemes[lexeme, PATTERN]
-            first = lexicon.patterns[pattern, FIRST_MODIFIER]
-            for modifier in range(first, lexicon.patterns[pattern + 1, FIRST_MODIFIER]):
+        node, stem_end = trail[step, Trail.node], trail[step, Trail.position]
+        for lexeme in range(stems[node, Node.first_item], stems[node + 1, Node.first_item]):
+            pattern = lexicon.lexemes[lexeme, LexemeRow.pattern]
+            first = lexicon.patterns[pattern, PatternRow.first_modifier]
+            for modifier in range(first, lexicon.patterns[pattern + 1, PatternRow.first_modifier]):
                 # Climbing the trie of reversed endings spells the ending forwards.
-                link = lexicon.modifiers[modifier, ENDING]
+                link = lexicon.modifiers[modifier, ModifierRow.ending]
                 ending, end = link, stem_end
                 while (
                     ending
                     and end < length
-                    and _fits(lexicon.letters, spelling[end], endings[ending, LABEL], loose)
+                    and _fits(lexicon.letters, spelling[end], endings[ending, Node.label], loose)
                 ):
-                    ending, end = endings[ending, PARENT], end + 1
+                    ending, end = endings[ending, EndingNode.parent], end + 1
                 if ending == 0 and end < length and end - start >= SHORTEST_MODIFIER:
-                    cost = PART_COST - lexicon.lexemes[lexeme, FREQUENCY]
-                    cost += lexicon.modifiers[modifier, COST]
+                    cost = PART_COST - lexicon.lexemes[lexeme, LexemeRow.frequency]
+                    cost += lexicon.modifiers[modifier, ModifierRow.cost]
                     cost += SHORT_PART_COST * max(0, SAFE_PART - (end - start))
                     if _is_joint(spelling[end]):
                         end += 1
@@ -108,11 +95,15 @@ def _find_joints(lexicon: Lexicon, work: Workspace, length: int, loose: bool) ->
     """Fills `work.joints`, and returns where the text after the last hyphen starts."""
     joints = work.joints
     for position in range(length + 1):
-        joints[position, PATH_COST] = UNREACHED
-    joints[0, PATH_COST], joints[0, PART_COUNT], joints[0, SHORTEST_PART] = 0, 0, length
+        joints[position, Joint.path_cost] = UNREACHED
+    joints[0, Joint.path_cost], joints[0, Joint.part_count], joints[0, Joint.shortest_part] = (
+        0,
+        0,
+        length,
+    )
     segment = 0
     for position in range(length - 1):
-        if joints[position, PATH_COST] < UNREACHED:
+        if joints[position, Joint.path_cost] < UNREACHED:
             _offer_modifiers(lexicon, work, position, length, loose)
         if position > segment and _is_joint(work.spelling[position]):
             # Anything may stand before a hyphen: 1990-luku, EU-maa.
@@ -127,30 +118,38 @@ def add_compounds(lexicon: Lexicon, work: Workspace, word: int) -> bool:
     length = respell(work, letters, word, LOWER)
     segment = _find_joints(lexicon, work, length, False)
     end_count = find_ends(lexicon, work, length, False)
-    unlisted = segment and joints[segment, PATH_COST] < UNREACHED and joints[segment, LEXEME] < 0
-    start = work.words[word, START]
+    unlisted = (
+        segment
+        and joints[segment, Joint.path_cost] < UNREACHED
+        and joints[segment, Joint.lexeme] < 0
+    )
+    start = work.words[word, Word.start]
     if unlisted:
         copy(work.text, start, start + segment, work.spelling, 0)
     safe = False
     for head in range(max(1, segment), length - 1):
         after_hyphen = head == segment
-        if joints[head, PATH_COST] < UNREACHED and (after_hyphen or length - head >= SHORTEST_HEAD):
-            known = work.words[word, READINGS]
+        if joints[head, Joint.path_cost] < UNREACHED and (
+            after_hyphen or length - head >= SHORTEST_HEAD
+        ):
+            known = work.words[word, Word.readings]
             flags = FREE if after_hyphen else HEAD
-            joints[head, PATH_COST] += SHORT_PART_COST * max(0, SAFE_PART - (length - head))
+            joints[head, Joint.path_cost] += SHORT_PART_COST * max(0, SAFE_PART - (length - head))
             add_matches(lexicon, work, word, head, length, end_count, COMPOUND, LOWER, flags)
-            shortest = min(joints[head, SHORTEST_PART], length - head)
-            safe |= work.words[word, READINGS] > known and (after_hyphen or shortest >= SAFE_PART)
-    casing = work.words[word, CASING]
-    if segment and joints[segment, PATH_COST] < UNREACHED and casing != LOWER:
+            shortest = min(joints[head, Joint.shortest_part], length - head)
+            safe |= work.words[word, Word.readings] > known and (
+                after_hyphen or shortest >= SAFE_PART
+            )
+    casing = work.words[word, Word.casing]
+    if segment and joints[segment, Joint.path_cost] < UNREACHED and casing != LOWER:
         # The head may be a name: Etelä-Suomessa, ETELÄ-SUOMESSA.
         spelling = AS_WRITTEN if casing == TITLE else TITLE
         respell(work, letters, word, spelling)
-        known = work.words[word, READINGS]
+        known = work.words[word, Word.readings]
         if lower(letters, work.spelling[segment]) != work.spelling[segment]:
             end_count = find_ends(lexicon, work, length, False)
             add_matches(lexicon, work, word, segment, length, end_count, COMPOUND, spelling, FREE)
-        safe |= work.words[word, READINGS] > known
+        safe |= work.words[word, Word.readings] > known
     return safe
 
 
@@ -161,16 +160,16 @@ def add_restored_compounds(lexicon: Lexicon, work: Workspace, word: int) -> bool
     end_count, safe = 0, False
     for head in range(max(1, segment), length - SHORTEST_RESTORED_PART + 1):
         if (
-            joints[head, PATH_COST] < UNREACHED
-            and joints[head, SHORTEST_PART] >= SHORTEST_RESTORED_PART
+            joints[head, Joint.path_cost] < UNREACHED
+            and joints[head, Joint.shortest_part] >= SHORTEST_RESTORED_PART
         ):
             end_count = end_count or find_ends(lexicon, work, length, True)
-            known = work.words[word, READINGS]
+            known = work.words[word, Word.readings]
             _restore_modifiers(lexicon, work, head)
             add_matches(lexicon, work, word, head, length, end_count, RESTORED, LOWER, HEAD)
             respell(work, lexicon.letters, word, LOWER)
-            shortest = min(joints[head, SHORTEST_PART], length - head)
-            safe |= work.words[word, READINGS] > known and shortest >= SAFE_PART
+            shortest = min(joints[head, Joint.shortest_part], length - head)
+            safe |= work.words[word, Word.readings] > known and shortest >= SAFE_PART
     return safe
 
 
@@ -179,17 +178,19 @@ def _restore_modifiers(lexicon: Lexicon, work: Workspace, joint: int) -> None:
     stems, joints, trail, spelling = lexicon.stems, work.joints, work.trail, work.spelling
     while joint:
         start, stem_end, lexeme = (
-            joints[joint, PART_START],
-            joints[joint, STEM_END],
-            joints[joint, LEXEME],
+            joints[joint, Joint.part_start],
+            joints[joint, Joint.stem_end],
+            joints[joint, Joint.lexeme],
         )
         for last in range(walk(stems, lexicon.letters, spelling, start, stem_end, True, trail)):
-            node, step = trail[last, NODE], last
-            while step and stems[node, FIRST_ITEM] <= lexeme < stems[node + 1, FIRST_ITEM]:
-                spelling[trail[step, POSITION] - 1] = trail[step, LETTER]
-                step = trail[step, PREVIOUS]
-        ending = joints[joint, LINK]
+            node, step = trail[last, Trail.node], last
+            while (
+                step and stems[node, Node.first_item] <= lexeme < stems[node + 1, Node.first_item]
+            ):
+                spelling[trail[step, Trail.position] - 1] = trail[step, Trail.letter]
+                step = trail[step, Trail.previous]
+        ending = joints[joint, Joint.link]
         while ending:
-            spelling[stem_end] = lexicon.endings[ending, LABEL]
-            ending, stem_end = lexicon.endings[ending, PARENT], stem_end + 1
+            spelling[stem_end] = lexicon.endings[ending, Node.label]
+            ending, stem_end = lexicon.endings[ending, EndingNode.parent], stem_end + 1
         joint = start

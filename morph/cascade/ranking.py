@@ -7,37 +7,19 @@ import numpy as np
 
 from morph._native.loader import kernel
 from morph.analysis import Origin
-from morph.arrays.ragged import Table
+from morph.arrays.ragged import Table, columns
 from morph.cascade.workspace import (
     AS_NAME,
     AS_WRITTEN,
-    CASING,
     CERTAIN,
     CHUNK,
-    COMMONNESS,
-    END,
     FEATURES,
-    HASH,
-    LEMMA,
-    LEMMAS,
-    LENGTH,
     LOWER,
     MAX_LEMMAS,
     MAX_READINGS,
-    ORDER,
-    ORIGIN,
-    OUTPUT,
-    PARTS_LENGTH,
-    PENALTY,
-    PROBABILITY,
-    READINGS,
-    SCORE,
-    SHAPE,
-    SHARE,
-    SPELLING,
-    START,
-    TAG_ID,
-    TEXT,
+    Lemma,
+    Proposal,
+    Word,
     Workspace,
     add_lemma,
     add_reading,
@@ -46,17 +28,7 @@ from morph.cascade.workspace import (
     respell,
 )
 from morph.lexicon.letters import NINE, ZERO, lower, mix
-from morph.lexicon.tables import (
-    BIT,
-    CATEGORY,
-    MAX_LENGTH,
-    NATS,
-    SPLITTING_TAILS,
-    TAG_HASH,
-    TAIL_TEXT,
-    Lexicon,
-    stands_at,
-)
+from morph.lexicon.tables import MAX_LENGTH, NATS, Lexicon, TagRow, TailRow, stands_at
 from morph.lexicon.tagset import UNKNOWN_TAG_ID
 
 WEIGHTS = 1 << 20  # hashed features; a weight for each tag follows them
@@ -77,17 +49,22 @@ class Ranker(NamedTuple):
     most: int
 
 
+WordOut = columns("readings_end tail")  # the tail is that of its first reading
+Out = columns("lemma tag score origin")
+LemmaOut = columns("text_end parts_end")  # in `lemma_text` and `parts_text`
+
+
 class Results(NamedTuple):
-    words: Table  # where its readings end; the tail of its first reading
-    readings: Table  # lemma, tag, score, origin
-    lemmas: Table  # where it ends in `lemma_text`; and in `parts_text`
+    words: Table
+    readings: Table
+    lemmas: Table
     lemma_text: Table
     parts_text: Table
 
 
 def new_results(work: Workspace) -> Results:
-    sizes = ((CHUNK, 2), (len(work.readings), 4), (len(work.lemmas), 2), *[len(work.pool)] * 2)
-    return Results(*(np.empty(size, np.int32) for size in sizes))
+    sizes = (CHUNK, len(WordOut)), (len(work.readings), len(Out)), (len(work.lemmas), len(LemmaOut))
+    return Results(*(np.empty(size, np.int32) for size in (*sizes, *[len(work.pool)] * 2)))
 
 
 def _hash_form(letters: Table, work: Workspace, start: int, end: int) -> int:
@@ -98,28 +75,30 @@ def _hash_form(letters: Table, work: Workspace, start: int, end: int) -> int:
 
 
 def describe(lexicon: Lexicon, work: Workspace, word: int) -> None:
-    """Sets each reading's ORDER to its prior logit, and lists its features in `work.features`."""
+    """Sets each reading's order to its prior logit, and lists its features in `work.features`."""
     lemmas, readings, words = work.lemmas, work.readings, work.words
-    start, end = words[word, START], words[word, END]
+    start, end = words[word, Word.start], words[word, Word.end]
     form = _hash_form(lexicon.letters, work, start, end)
     ending = _hash_form(lexicon.letters, work, max(start, end - 3), end)
     last = _hash_form(lexicon.letters, work, max(start, end - 1), end)
     numeric = end > start and ZERO <= work.text[start] <= NINE
-    look = words[word, CASING] + 4 * (words[word, SHAPE] + 1) + 64 * numeric
-    for index in range(words[word, READINGS]):
+    look = words[word, Word.casing] + 4 * (words[word, Word.shape] + 1) + 64 * numeric
+    for index in range(words[word, Word.readings]):
         row = word * MAX_READINGS + index
-        entry, tag_id = readings[row, LEMMA], readings[row, TAG_ID]
-        lemma, origin = lemmas[entry, HASH], lemmas[entry, ORIGIN]
-        tag, category = lexicon.tags[tag_id, TAG_HASH], lexicon.tags[tag_id, CATEGORY]
-        evidence = lemmas[entry, COMMONNESS] - lemmas[entry, PENALTY]
+        entry, tag_id = readings[row, Proposal.lemma], readings[row, Proposal.tag]
+        lemma, origin = lemmas[entry, Lemma.hash], lemmas[entry, Lemma.origin]
+        tag, category = lexicon.tags[tag_id, TagRow.hash], lexicon.tags[tag_id, TagRow.category]
+        evidence = lemmas[entry, Lemma.commonness] - lemmas[entry, Lemma.penalty]
         doubt = 0
-        if readings[row, PROBABILITY] < CERTAIN:
-            doubt = int(math.log(CERTAIN / max(1, readings[row, PROBABILITY])) * NATS)
+        if readings[row, Proposal.probability] < CERTAIN:
+            doubt = int(math.log(CERTAIN / max(1, readings[row, Proposal.probability])) * NATS)
         prior = 3 * evidence - 4 * doubt
-        readings[row, ORDER] = prior * LOGIT // (4 * NATS) + (USER_BONUS if origin == USER else 0)
-        source = mix(origin + 8 * lemmas[entry, SPELLING], look << 8)
+        readings[row, Proposal.order] = prior * LOGIT // (4 * NATS) + (
+            USER_BONUS if origin == USER else 0
+        )
+        source = mix(origin + 8 * lemmas[entry, Lemma.spelling], look << 8)
         unchanged = int(lemma == form)
-        common = lemmas[entry, COMMONNESS] // NATS
+        common = lemmas[entry, Lemma.commonness] // NATS
         for slot, feature in enumerate((
             mix(lemma, 64),
             mix(lemma, category),
@@ -143,73 +122,86 @@ def describe(lexicon: Lexicon, work: Workspace, word: int) -> None:
 
 def _score(lexicon: Lexicon, work: Workspace, word: int, weights: Table) -> None:
     """Scores are shares of the word's uses if there are weights, or else probabilities."""
-    readings, first, count = work.readings, word * MAX_READINGS, work.words[word, READINGS]
+    readings, first, count = work.readings, word * MAX_READINGS, work.words[word, Word.readings]
     if count > 1:
         describe(lexicon, work, word)
     best = -(1 << 30)
     for index in range(count):
-        logit = readings[first + index, ORDER] if count > 1 else 0
+        logit = readings[first + index, Proposal.order] if count > 1 else 0
         for slot in range(FEATURES if count > 1 and len(weights) else 0):
             logit += weights[work.features[index, slot]]
-        readings[first + index, ORDER] = logit
+        readings[first + index, Proposal.order] = logit
         best = max(best, logit)
     total = 0.0
     for row in range(first, first + count):
-        total += math.exp((readings[row, ORDER] - best) / LOGIT)
+        total += math.exp((readings[row, Proposal.order] - best) / LOGIT)
     for row in range(first, first + count):
-        share = int(CERTAIN * math.exp((readings[row, ORDER] - best) / LOGIT) / total + 0.5)
-        readings[row, SCORE] = max(1, share if len(weights) else readings[row, PROBABILITY])
-        work.lemmas[readings[row, LEMMA], SHARE] += readings[row, SCORE]
+        share = int(
+            CERTAIN * math.exp((readings[row, Proposal.order] - best) / LOGIT) / total + 0.5
+        )
+        readings[row, Proposal.score] = max(
+            1, share if len(weights) else readings[row, Proposal.probability]
+        )
+        work.lemmas[readings[row, Proposal.lemma], Lemma.share] += readings[row, Proposal.score]
 
 
 def _is_doubtful(work: Workspace, word: int, lemma: int) -> bool:
-    origin, spelling = work.lemmas[lemma, ORIGIN], work.lemmas[lemma, SPELLING]
+    origin, spelling = work.lemmas[lemma, Lemma.origin], work.lemmas[lemma, Lemma.spelling]
     if origin == RESTORED:
-        return work.words[word, CASING] != LOWER
+        return work.words[word, Word.casing] != LOWER
     return origin in (COMPOUND, GUESS) or spelling == AS_NAME
 
 
 def _merge_twins(work: Workspace, word: int, shares: bool) -> None:
     """Makes one of the readings that several steps proposed; the others get no score."""
     lemmas, readings, first = work.lemmas, work.readings, word * MAX_READINGS
-    for later in range(word * MAX_LEMMAS + 1, word * MAX_LEMMAS + work.words[word, LEMMAS]):
+    for later in range(word * MAX_LEMMAS + 1, word * MAX_LEMMAS + work.words[word, Word.lemmas]):
         for earlier in range(word * MAX_LEMMAS, later):
-            if lemmas[earlier, HASH] != lemmas[later, HASH] or not is_lemma(
-                lemmas, work.pool, earlier, lemmas[later, TEXT], lemmas[later, LENGTH]
+            if lemmas[earlier, Lemma.hash] != lemmas[later, Lemma.hash] or not is_lemma(
+                lemmas, work.pool, earlier, lemmas[later, Lemma.text], lemmas[later, Lemma.length]
             ):
                 continue
-            for twin in range(first, first + work.words[word, READINGS]):
-                for row in range(first, twin if readings[twin, LEMMA] == later else first):
-                    same = readings[row, TAG_ID] == readings[twin, TAG_ID]
-                    if same and readings[row, LEMMA] == earlier and readings[row, SCORE]:
+            for twin in range(first, first + work.words[word, Word.readings]):
+                for row in range(first, twin if readings[twin, Proposal.lemma] == later else first):
+                    same = readings[row, Proposal.tag] == readings[twin, Proposal.tag]
+                    if (
+                        same
+                        and readings[row, Proposal.lemma] == earlier
+                        and readings[row, Proposal.score]
+                    ):
                         if shares:
-                            gain = min(readings[twin, SCORE], CERTAIN - readings[row, SCORE])
-                            readings[row, SCORE] += gain
-                            lemmas[earlier, SHARE] += gain
-                        readings[twin, SCORE] = 0
+                            gain = min(
+                                readings[twin, Proposal.score],
+                                CERTAIN - readings[row, Proposal.score],
+                            )
+                            readings[row, Proposal.score] += gain
+                            lemmas[earlier, Lemma.share] += gain
+                        readings[twin, Proposal.score] = 0
 
 
 def _sort(readings: Table, first: int, count: int, order: Table) -> None:
     for index in range(count):
         row, place = first + index, index
         while place:
-            other = order[place - 1, 0]
-            gap = readings[row, SCORE] - readings[other, SCORE]
-            if gap < 0 or (gap == 0 and readings[row, ORDER] <= readings[other, ORDER]):
+            other = order[place - 1]
+            gap = readings[row, Proposal.score] - readings[other, Proposal.score]
+            if gap < 0 or (
+                gap == 0 and readings[row, Proposal.order] <= readings[other, Proposal.order]
+            ):
                 break
-            order[place, 0] = other
+            order[place] = other
             place -= 1
-        order[place, 0] = row
+        order[place] = row
 
 
 def _splitting_tail(lexicon: Lexicon, work: Workspace, word: int, tag: int) -> int:
     """The longest tail that gives this tag, ends the word and is a word itself; or -1."""
-    start, end = work.words[word, START], work.words[word, END]
-    found, longest, bits = -1, 0, lexicon.tags[tag, SPLITTING_TAILS]
+    start, end = work.words[word, Word.start], work.words[word, Word.end]
+    found, longest, bits = -1, 0, lexicon.tags[tag, TagRow.splitting_tails]
     for tail in range(len(lexicon.tails) if bits and end - start <= MAX_LENGTH else 0):
-        string = lexicon.tails[tail, TAIL_TEXT]
+        string = lexicon.tails[tail, TailRow.text]
         length = lexicon.text[string]
-        if not (bits & lexicon.tails[tail, BIT] and longest < length < end - start):
+        if not (bits & lexicon.tails[tail, TailRow.bit] and longest < length < end - start):
             continue
         respell(work, lexicon.letters, word, LOWER)
         if stands_at(lexicon.text, string, work.spelling, end - start - length, end - start):
@@ -230,39 +222,45 @@ def rank(
     lemmas, readings, pool = work.lemmas, work.readings, work.pool
     written = lemma_count = lemma_end = parts_end = 0
     for word in range(count):
-        if work.words[word, READINGS] == 0:
-            end = copy(work.text, work.words[word, START], work.words[word, END], pool, pool[0])
+        if work.words[word, Word.readings] == 0:
+            end = copy(
+                work.text, work.words[word, Word.start], work.words[word, Word.end], pool, pool[0]
+            )
             lemma = add_lemma(work, lexicon.letters, word, end, UNKNOWN, AS_WRITTEN)
             add_reading(work.words, readings, word, lemma, UNKNOWN_TAG_ID, CERTAIN)
         _score(lexicon, work, word, weights)
         _merge_twins(work, word, len(weights) > 0)
-        _sort(readings, word * MAX_READINGS, work.words[word, READINGS], work.features)
+        _sort(readings, word * MAX_READINGS, work.words[word, Word.readings], work.order)
         first = written
-        for place in range(work.words[word, READINGS]):
-            row = work.features[place, 0]
-            lemma, score = readings[row, LEMMA], readings[row, SCORE]
+        for place in range(work.words[word, Word.readings]):
+            row = work.order[place]
+            lemma, score = readings[row, Proposal.lemma], readings[row, Proposal.score]
             if place and (score < max(1, least_score) or written - first >= most):
                 break
-            if place and lemmas[lemma, SHARE] < least_share and _is_doubtful(work, word, lemma):
+            if (
+                place
+                and lemmas[lemma, Lemma.share] < least_share
+                and _is_doubtful(work, word, lemma)
+            ):
                 continue
-            if lemmas[lemma, OUTPUT] < 0:
-                start, end = lemmas[lemma, TEXT], lemmas[lemma, TEXT] + lemmas[lemma, LENGTH]
-                lemma_end = copy(pool, start, end, results.lemma_text, lemma_end)
-                last = end + lemmas[lemma, PARTS_LENGTH]
-                parts_end = copy(pool, end, last, results.parts_text, parts_end)
-                results.lemmas[lemma_count, 0], results.lemmas[lemma_count, 1] = (
-                    lemma_end,
-                    parts_end,
+            if lemmas[lemma, Lemma.output] < 0:
+                start, end = (
+                    lemmas[lemma, Lemma.text],
+                    lemmas[lemma, Lemma.text] + lemmas[lemma, Lemma.length],
                 )
-                lemmas[lemma, OUTPUT] = lemma_count
+                lemma_end = copy(pool, start, end, results.lemma_text, lemma_end)
+                last = end + lemmas[lemma, Lemma.parts_length]
+                parts_end = copy(pool, end, last, results.parts_text, parts_end)
+                results.lemmas[lemma_count, LemmaOut.text_end] = lemma_end
+                results.lemmas[lemma_count, LemmaOut.parts_end] = parts_end
+                lemmas[lemma, Lemma.output] = lemma_count
                 lemma_count += 1
-            results.readings[written, 0] = lemmas[lemma, OUTPUT]
-            results.readings[written, 1] = readings[row, TAG_ID]
-            results.readings[written, 2], results.readings[written, 3] = (
-                score,
-                lemmas[lemma, ORIGIN],
-            )
+            results.readings[written, Out.lemma] = lemmas[lemma, Lemma.output]
+            results.readings[written, Out.tag] = readings[row, Proposal.tag]
+            results.readings[written, Out.score] = score
+            results.readings[written, Out.origin] = lemmas[lemma, Lemma.origin]
             written += 1
-        results.words[word, 0] = written
-        results.words[word, 1] = _splitting_tail(lexicon, work, word, results.readings[first, 1])
+        results.words[word, WordOut.readings_end] = written
+        tail = _splitting_tail(lexicon, work, word, results.readings[first, Out.tag])
+        results.words[word, WordOut.tail] = tail
     return written, lemma_count

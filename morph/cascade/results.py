@@ -7,7 +7,7 @@ import numpy as np
 
 from morph.analysis import ORIGIN_NAMES, Analysis, AnalysisBatch
 from morph.arrays.ragged import Table, offsets_of, text_of
-from morph.cascade.ranking import Results
+from morph.cascade.ranking import LemmaOut, Out, Results, WordOut
 from morph.cascade.workspace import CERTAIN
 from morph.lexicon.tables import PART_END
 from morph.lexicon.tagset import Strings, Tagset
@@ -29,7 +29,10 @@ def trimmed(results: Results, words: int, readings: int, lemmas: int) -> Results
 
 
 def to_sets(results: Results, tagset: Tagset) -> list[tuple[Analysis, ...]]:
-    analyses, ends = to_analyses(results, tagset), [0, *results.words[:, 0].tolist()]
+    analyses, ends = (
+        to_analyses(results, tagset),
+        [0, *results.words[:, WordOut.readings_end].tolist()],
+    )
     return [analyses[start:end] for start, end in itertools.pairwise(ends)]
 
 
@@ -62,8 +65,8 @@ def joined(chunks: Sequence[Results]) -> Results:
     """Joins trimmed copies of one or more chunks."""
     starts = np.zeros(4, np.int32)
     for chunk in chunks:
-        chunk.words[:, 0] += starts[0]
-        chunk.readings[:, 0] += starts[1]
+        chunk.words[:, WordOut.readings_end] += starts[0]
+        chunk.readings[:, Out.lemma] += starts[1]
         chunk.lemmas[:] += starts[2:]
         starts += [len(table) for table in chunk[1:]]
     return Results(*map(np.concatenate, zip(*chunks, strict=True)))
@@ -75,21 +78,23 @@ def to_batch(results: Results) -> AnalysisBatch:
     words, readings, lemmas, lemma_text, parts_text = results
     separators = np.flatnonzero(parts_text == PART_END)
     parts = _strings(np.delete(parts_text, separators), separators - np.arange(len(separators)))
-    part_offsets = np.append(0, np.searchsorted(separators, lemmas[:, 1])).astype(np.int32)
+    part_offsets = np.append(0, np.searchsorted(separators, lemmas[:, LemmaOut.parts_end])).astype(
+        np.int32
+    )
     return AnalysisBatch(
-        offsets=np.append(0, words[:, 0]).astype(np.int32),
-        lemma_ids=readings[:, 0].copy(),
-        tag_ids=readings[:, 1].copy(),
-        scores=(readings[:, 2] / CERTAIN).astype(np.float32),
-        origins=readings[:, 3].astype(np.uint8),
-        lemmas=_strings(lemma_text, lemmas[:, 0]).to_arrow(),
+        offsets=np.append(0, words[:, WordOut.readings_end]).astype(np.int32),
+        lemma_ids=readings[:, Out.lemma].copy(),
+        tag_ids=readings[:, Out.tag].copy(),
+        scores=(readings[:, Out.score] / CERTAIN).astype(np.float32),
+        origins=readings[:, Out.origin].astype(np.uint8),
+        lemmas=_strings(lemma_text, lemmas[:, LemmaOut.text_end]).to_arrow(),
         parts=pa.ListArray.from_buffers(
             pa.list_(pa.string()),
             len(lemmas),
             [None, pa.py_buffer(part_offsets)],
             children=[parts.to_arrow()],
         ),
-        tail_ids=words[:, 1].copy(),
+        tail_ids=words[:, WordOut.tail].copy(),
     )
 
 

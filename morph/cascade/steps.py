@@ -12,32 +12,16 @@ from morph.cascade.lookup import add_matches, fetch_stems, find_ends, first_supp
 from morph.cascade.workspace import (
     AS_NAME,
     AS_WRITTEN,
-    CASING,
     CERTAIN,
-    COMMONNESS,
-    END,
-    LEMMA,
-    LEMMAS,
-    LENGTH,
     LOWER,
     MAX_LEMMAS,
     MAX_READINGS,
-    NODE,
-    ORIGIN,
-    PARTS_LENGTH,
-    PENALTY,
-    POSITION,
-    READINGS,
-    SHAPE,
-    SHAPE_END,
-    SHAPE_PATTERN,
-    SPELLING,
-    START,
-    TAG_ID,
-    TAIL,
-    TEXT,
     TITLE,
     UPPER,
+    End,
+    Lemma,
+    Proposal,
+    Word,
     Workspace,
     add_lemma,
     add_reading,
@@ -45,19 +29,18 @@ from morph.cascade.workspace import (
     respell,
 )
 from morph.errors import MorphError
-from morph.lexicon.letters import ACCENTED_LETTER, FOREIGN, KIND, LAST_LETTER, is_dash, lower
+from morph.lexicon.letters import ACCENTED_LETTER, FOREIGN, LAST_LETTER, Letter, is_dash, lower
 from morph.lexicon.shapes import ACRONYM, NO_SHAPE, ROMAN
 from morph.lexicon.tables import (
     BOUND,
-    FIRST_SUPPLEMENT,
     FREE,
-    KEY,
     MAX_LENGTH,
-    NAME_TAG,
     NATS,
     PREFIX_SLOTS,
-    TAG,
     Lexicon,
+    PatternRow,
+    SupplementRow,
+    TagRow,
     with_tail,
 )
 
@@ -98,13 +81,15 @@ def _begin(lexicon: Lexicon, work: Workspace, count: int) -> int:
         for index in range(start, end):
             is_capital = lower(lexicon.letters, work.text[index]) != work.text[index]
             capitals += is_capital
-            is_ordinary &= lexicon.letters[min(work.text[index], LAST_LETTER), KIND] != FOREIGN
+            is_ordinary &= (
+                lexicon.letters[min(work.text[index], LAST_LETTER), Letter.kind] != FOREIGN
+            )
             is_ordinary &= index == start or not is_capital
         small = end - start - capitals
         casing = LOWER if capitals == 0 else UPPER if capitals > max(1, small) else TITLE
-        work.words[word, START], work.words[word, END] = start, end
-        work.words[word, CASING], work.words[word, SHAPE] = casing, NO_SHAPE
-        work.words[word, LEMMAS] = work.words[word, READINGS] = 0
+        work.words[word, Word.start], work.words[word, Word.end] = start, end
+        work.words[word, Word.casing], work.words[word, Word.shape] = casing, NO_SHAPE
+        work.words[word, Word.lemmas] = work.words[word, Word.readings] = 0
         work.listed[unusual] = word
         start, unusual = end, unusual + (not is_ordinary)
     return unusual
@@ -121,7 +106,7 @@ def look_up(
 def _look_up_cases(
     lexicon: Lexicon, work: Workspace, word: int, steps: int, origin: int, flags: int
 ) -> None:
-    casing = work.words[word, CASING]
+    casing = work.words[word, Word.casing]
     for spelling in (AS_WRITTEN, LOWER, TITLE):
         # Tausta may be tausta, and HELSINKI may be Helsinki.
         if spelling == AS_WRITTEN or (steps & CASE and spelling < casing):
@@ -131,24 +116,24 @@ def _look_up_cases(
 @kernel
 def add_user_entries(lexicon: Lexicon, work: Workspace, count: int) -> None:
     for word in range(count):
-        if 0 < work.words[word, END] - work.words[word, START] <= MAX_LENGTH:
+        if _fits(work, word):
             _look_up_cases(lexicon, work, word, CASE, USER, FREE)
 
 
 def _add_shape(lexicon: Lexicon, work: Workspace, word: int) -> None:
-    start, stem = work.words[word, START], work.words[word, SHAPE_END]
-    pattern = work.words[word, SHAPE_PATTERN]
-    length = work.words[word, END] - start - stem
+    start, stem = work.words[word, Word.start], work.words[word, Word.shape_end]
+    pattern = work.words[word, Word.shape_pattern]
+    length = work.words[word, Word.end] - start - stem
     if length > MAX_LENGTH:
         return
     for index in range(length):
         work.spelling[index] = lower(lexicon.letters, work.text[start + stem + index])
     for end in range(find_ends(lexicon, work, length, False)):
-        key, tail = work.ends[end, NODE] * PREFIX_SLOTS, work.ends[end, TAIL]
-        row = first_supplement(lexicon, pattern, key) if work.ends[end, POSITION] == 0 else -1
-        stop = lexicon.patterns[pattern + 1, FIRST_SUPPLEMENT]
-        while 0 <= row < stop and lexicon.supplements[row, KEY] == key:
-            tag = with_tail(lexicon, lexicon.supplements[row, TAG], tail)
+        key, tail = work.ends[end, End.node] * PREFIX_SLOTS, work.ends[end, End.tail]
+        row = first_supplement(lexicon, pattern, key) if work.ends[end, End.position] == 0 else -1
+        stop = lexicon.patterns[pattern + 1, PatternRow.first_supplement]
+        while 0 <= row < stop and lexicon.supplements[row, SupplementRow.key] == key:
+            tag = with_tail(lexicon, lexicon.supplements[row, SupplementRow.tag], tail)
             if tag >= 0:
                 # The full stop of an ordinal belongs to its lemma; a case ending does not.
                 kept = stem + (length == 1 and work.spelling[0] == FULL_STOP)
@@ -162,23 +147,30 @@ def _add_names(lexicon: Lexicon, work: Workspace, word: int) -> None:
     """Offers a capitalised word's common nouns as names too: Kapela, Kuusi."""
     lemmas, pool = work.lemmas, work.pool
     first = word * MAX_READINGS
-    for row in range(first, first + work.words[word, READINGS]):
-        common, tag = work.readings[row, LEMMA], lexicon.tags[work.readings[row, TAG_ID], NAME_TAG]
-        if tag < 0 or lemmas[common, SPELLING] != LOWER or lemmas[common, ORIGIN] == USER:
+    for row in range(first, first + work.words[word, Word.readings]):
+        common, tag = (
+            work.readings[row, Proposal.lemma],
+            lexicon.tags[work.readings[row, Proposal.tag], TagRow.name_tag],
+        )
+        if (
+            tag < 0
+            or lemmas[common, Lemma.spelling] != LOWER
+            or lemmas[common, Lemma.origin] == USER
+        ):
             continue
-        start, length = lemmas[common, TEXT], lemmas[common, LENGTH]
-        end = copy(pool, start, start + length + lemmas[common, PARTS_LENGTH], pool, pool[0])
-        written = work.words[word, START]
-        for index in range(min(length, work.words[word, END] - written)):
+        start, length = lemmas[common, Lemma.text], lemmas[common, Lemma.length]
+        end = copy(pool, start, start + length + lemmas[common, Lemma.parts_length], pool, pool[0])
+        written = work.words[word, Word.start]
+        for index in range(min(length, work.words[word, Word.end] - written)):
             letter = work.text[written + index]
-            kept = index == 0 or work.words[word, CASING] == TITLE
+            kept = index == 0 or work.words[word, Word.casing] == TITLE
             if kept and lower(lexicon.letters, letter) == pool[start + index]:
                 pool[pool[0] + index] = letter
-        known = work.words[word, LEMMAS]
-        origin = lemmas[common, ORIGIN]
+        known = work.words[word, Word.lemmas]
+        origin = lemmas[common, Lemma.origin]
         name = add_lemma(work, lexicon.letters, word, pool[0] + length, origin, AS_NAME)
-        if work.words[word, LEMMAS] > known:
-            for column in (PARTS_LENGTH, COMMONNESS, PENALTY):
+        if work.words[word, Word.lemmas] > known:
+            for column in (Lemma.parts_length, Lemma.commonness, Lemma.penalty):
                 lemmas[name, column] = lemmas[common, column]
             pool[0] = end
         add_reading(work.words, work.readings, word, name, tag, CERTAIN)
@@ -186,11 +178,11 @@ def _add_names(lexicon: Lexicon, work: Workspace, word: int) -> None:
 
 def _trim(work: Workspace, word: int) -> bool:
     """Drops the hyphen that stands for a shared part (keski- ja, -kauppa), or a full stop."""
-    start, end = work.words[word, START], work.words[word, END]
+    start, end = work.words[word, Word.start], work.words[word, Word.end]
     if end - start > 1 and (is_dash(work.text[end - 1]) or work.text[end - 1] == FULL_STOP):
-        work.words[word, END] = end - 1
+        work.words[word, Word.end] = end - 1
     elif end - start > 1 and is_dash(work.text[start]):
-        work.words[word, START] = start + 1
+        work.words[word, Word.start] = start + 1
     else:
         return False
     return True
@@ -198,50 +190,101 @@ def _trim(work: Workspace, word: int) -> bool:
 
 def _lacks_accents(letters: Table, work: Workspace, word: int) -> bool:
     accents = 0
-    for index in range(work.words[word, START], work.words[word, END]):
-        accents += letters[min(work.text[index], LAST_LETTER), KIND] == ACCENTED_LETTER
+    for index in range(work.words[word, Word.start], work.words[word, Word.end]):
+        accents += letters[min(work.text[index], LAST_LETTER), Letter.kind] == ACCENTED_LETTER
     return accents == 0
 
 
 def _may_be_new_name(work: Workspace, word: int, steps: int) -> bool:
     """Whether a capitalised word is known only in lower case, or only through rare lemmas."""
     lemmas, first, rare = work.lemmas, word * MAX_LEMMAS, True
-    for row in range(first, first + work.words[word, LEMMAS]):
-        rare &= lemmas[row, COMMONNESS] < RARE and lemmas[row, ORIGIN] == LEXICON
-    lowered = lemmas[first, SPELLING] == LOWER and lemmas[first, ORIGIN] != USER
+    for row in range(first, first + work.words[word, Word.lemmas]):
+        rare &= lemmas[row, Lemma.commonness] < RARE and lemmas[row, Lemma.origin] == LEXICON
+    lowered = lemmas[first, Lemma.spelling] == LOWER and lemmas[first, Lemma.origin] != USER
     return bool(steps & NAMES and lowered or steps & RARE_NAMES and rare)
 
 
-def _analyse(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
-    """Adds what the lexicon can say of the word. Returns whether that is beyond doubt."""
-    words = work.words
-    length, casing, shape = (
-        words[word, END] - words[word, START],
-        words[word, CASING],
-        words[word, SHAPE],
-    )
-    fits = 0 < length <= MAX_LENGTH
-    if fits:
+def _length(work: Workspace, word: int) -> int:
+    return work.words[word, Word.end] - work.words[word, Word.start]
+
+
+def _fits(work: Workspace, word: int) -> bool:
+    return 0 < _length(work, word) <= MAX_LENGTH
+
+
+def _has_readings(work: Workspace, word: int) -> bool:
+    return work.words[word, Word.readings] > 0
+
+
+def _is_lower(work: Workspace, word: int) -> bool:
+    return work.words[word, Word.casing] == LOWER
+
+
+def _try_lexicon(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> None:
+    if _fits(work, word):
         _look_up_cases(lexicon, work, word, steps, LEXICON, FREE)
-    if shape != NO_SHAPE and (words[word, READINGS] == 0 or shape in (ROMAN, ACRONYM)):
+
+
+def _try_shape(lexicon: Lexicon, work: Workspace, word: int) -> None:
+    shape = work.words[word, Word.shape]
+    if shape in (ROMAN, ACRONYM) or (shape != NO_SHAPE and not _has_readings(work, word)):
         _add_shape(lexicon, work, word)
-    if words[word, READINGS] == 0 and fits and steps & COMPOUNDS and _trim(work, word):
+
+
+def _try_trimmed(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> None:
+    applies = steps & COMPOUNDS and _fits(work, word) and not _has_readings(work, word)
+    if applies and _trim(work, word):
         _look_up_cases(lexicon, work, word, steps, LEXICON, FREE | BOUND)
-    if words[word, READINGS] or not fits:
-        return not fits or casing == LOWER or not _may_be_new_name(work, word, steps)
-    if steps & CASE and not steps & NAMES and casing != UPPER:
+
+
+def _try_capitals(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> None:
+    """A name or acronym that was typed in small letters."""
+    if steps & CASE and not steps & NAMES and work.words[word, Word.casing] != UPPER:
         look_up(lexicon, work, word, TITLE, LEXICON, FREE)
         look_up(lexicon, work, word, UPPER, LEXICON, FREE)
-    safe = False
-    restorable = steps & DIACRITICS and _lacks_accents(lexicon.letters, work, word)
-    if restorable and words[word, READINGS] == 0:
-        _look_up_cases(lexicon, work, word, steps, RESTORED, FREE)
-        safe = words[word, READINGS] > 0 and length >= SAFE_RESTORATION
-    if steps & COMPOUNDS:
-        safe |= add_compounds(lexicon, work, word)
-        if restorable and length >= SHORTEST_RESTORED_COMPOUND and words[word, READINGS] == 0:
-            safe = add_restored_compounds(lexicon, work, word)
-    return safe and casing == LOWER
+
+
+def _is_restorable(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
+    wanted = steps & DIACRITICS and not _has_readings(work, word)
+    return bool(wanted) and _lacks_accents(lexicon.letters, work, word)
+
+
+# These three return whether they found a reading that is beyond doubt.
+
+
+def _try_diacritics(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
+    if not _is_restorable(lexicon, work, word, steps):
+        return False
+    _look_up_cases(lexicon, work, word, steps, RESTORED, FREE)
+    return _has_readings(work, word) and _length(work, word) >= SAFE_RESTORATION
+
+
+def _try_compounds(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
+    return bool(steps & COMPOUNDS) and add_compounds(lexicon, work, word)
+
+
+def _try_restored_compounds(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
+    if not steps & COMPOUNDS or _length(work, word) < SHORTEST_RESTORED_COMPOUND:
+        return False
+    return _is_restorable(lexicon, work, word, steps) and add_restored_compounds(
+        lexicon, work, word
+    )
+
+
+def _analyse(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
+    """Adds what the lexicon can say of the word. Returns whether the guesser can be spared."""
+    _try_lexicon(lexicon, work, word, steps)
+    _try_shape(lexicon, work, word)
+    _try_trimmed(lexicon, work, word, steps)
+    if not _fits(work, word):
+        return True
+    if _has_readings(work, word):
+        return _is_lower(work, word) or not _may_be_new_name(work, word, steps)
+    _try_capitals(lexicon, work, word, steps)
+    is_safe = _try_diacritics(lexicon, work, word, steps)
+    is_safe |= _try_compounds(lexicon, work, word, steps)
+    is_safe |= _try_restored_compounds(lexicon, work, word, steps)
+    return is_safe and _is_lower(work, word)
 
 
 @kernel
@@ -254,6 +297,6 @@ def propose(lexicon: Lexicon, work: Workspace, count: int, steps: int) -> int:
         if not _analyse(lexicon, work, word, steps):
             work.listed[wanted] = word
             wanted += 1
-        if steps & CASE and work.words[word, CASING] != LOWER:
+        if steps & CASE and not _is_lower(work, word):
             _add_names(lexicon, work, word)
     return wanted

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morph.arrays.ragged import Table
+from morph.arrays.ragged import Table, columns
 from morph.lexicon.letters import HYPHEN, lower, mix, plain, upper
 from morph.lexicon.tables import MAX_LENGTH
 
@@ -17,14 +17,15 @@ FEATURES = 16  # of a reading, for ranking
 ROOM_FOR_LEMMA = 2048  # letters, with its parts
 CERTAIN = 10_000  # probabilities and scores are integers, in ten-thousandths
 
-# Columns.
-START, END, SHAPE, SHAPE_PATTERN, SHAPE_END, CASING, LEMMAS, READINGS = range(8)
-TEXT, LENGTH, PARTS_LENGTH, HASH, ORIGIN, SPELLING = range(6)  # lemmas
-COMMONNESS, PENALTY, CHANCE, SHARE, OUTPUT = range(6, 11)
-LEMMA, TAG_ID, PROBABILITY, SCORE, ORDER = range(5)
-POSITION, NODE, PREVIOUS, LETTER = range(4)  # the trail
-TAIL, HOST_END = 2, 3  # ends, after POSITION and NODE
-PATH_COST, PART_START, STEM_END, LEXEME, PART_COUNT, SHORTEST_PART, LINK = range(7)  # joints
+# The columns of the tables below.
+Word = columns("start end shape shape_pattern shape_end casing lemmas readings")
+Lemma = columns(
+    "text length parts_length hash origin spelling commonness penalty chance share output"
+)
+Proposal = columns("lemma tag probability score order")  # a reading, until it is ranked
+Trail = columns("position node previous letter")
+End = columns("position node tail host_end")
+Joint = columns("path_cost part_start stem_end lexeme part_count shortest_part link")
 
 # How a word is cased, and how it was respelt for a look-up.
 LOWER, TITLE, UPPER, AS_WRITTEN, AS_NAME = range(5)
@@ -43,6 +44,8 @@ class Workspace(NamedTuple):
     ends: Table  # where an ending may begin
     joints: Table  # for each position, the cheapest compound parts before it
     features: Table  # a row for each reading of the word in hand
+    order: Table  # those readings, best first
+    path: Table  # the nodes of a walk that never branches
 
 
 def new_workspace(letters: int) -> Workspace:
@@ -53,15 +56,17 @@ def new_workspace(letters: int) -> Workspace:
             letters,
             CHUNK,
             CHUNK,
-            (slots, 8),
-            (slots * MAX_LEMMAS, 11),
-            (slots * MAX_READINGS, 5),
+            (slots, len(Word)),
+            (slots * MAX_LEMMAS, len(Lemma)),
+            (slots * MAX_READINGS, len(Proposal)),
             slots * MAX_LEMMAS * ROOM_FOR_LEMMA + 2 * letters,
             MAX_LENGTH,
-            (MAX_TRAIL, 4),
-            (MAX_TRAIL, 4),
-            (MAX_LENGTH + 1, 7),
+            (MAX_TRAIL, len(Trail)),
+            (MAX_TRAIL, len(End)),
+            (MAX_LENGTH + 1, len(Joint)),
             (MAX_READINGS, FEATURES),
+            MAX_READINGS,
+            MAX_TRAIL,
         ))
     )  # fmt: skip
     work.pool[0] = 1
@@ -70,7 +75,10 @@ def new_workspace(letters: int) -> Workspace:
 
 def respell(work: Workspace, letters: Table, word: int, casing: int) -> int:
     """Puts the word into `spelling` in the given case, and returns its length."""
-    start, length = work.words[word, START], work.words[word, END] - work.words[word, START]
+    start, length = (
+        work.words[word, Word.start],
+        work.words[word, Word.end] - work.words[word, Word.start],
+    )
     for index in range(length):
         letter = work.text[start + index]
         begins = index == 0 or plain(work.spelling[index - 1]) == HYPHEN
@@ -105,30 +113,38 @@ def add_lemma(
     for index in range(start, end):
         hashed = mix(hashed, lower(letters, pool[index]))
     row = word * MAX_LEMMAS
-    for _ in range(work.words[word, LEMMAS]):
-        if lemmas[row, HASH] == hashed and lemmas[row, ORIGIN] == origin:
-            named = lemmas[row, SPELLING] == AS_NAME
+    for _ in range(work.words[word, Word.lemmas]):
+        if lemmas[row, Lemma.hash] == hashed and lemmas[row, Lemma.origin] == origin:
+            named = lemmas[row, Lemma.spelling] == AS_NAME
             if named == (spelling == AS_NAME) and is_lemma(lemmas, pool, row, start, length):
                 return row
         row += 1
-    if work.words[word, LEMMAS] == MAX_LEMMAS:
+    if work.words[word, Word.lemmas] == MAX_LEMMAS:
         return -1
-    work.words[word, LEMMAS] += 1
+    work.words[word, Word.lemmas] += 1
     pool[0] = end
-    lemmas[row, TEXT], lemmas[row, LENGTH], lemmas[row, PARTS_LENGTH] = start, length, 0
-    lemmas[row, HASH], lemmas[row, ORIGIN], lemmas[row, SPELLING] = hashed, origin, spelling
-    lemmas[row, COMMONNESS] = lemmas[row, PENALTY] = 0
-    lemmas[row, CHANCE] = lemmas[row, SHARE] = 0
-    lemmas[row, OUTPUT] = -1
+    lemmas[row, Lemma.text], lemmas[row, Lemma.length], lemmas[row, Lemma.parts_length] = (
+        start,
+        length,
+        0,
+    )
+    lemmas[row, Lemma.hash], lemmas[row, Lemma.origin], lemmas[row, Lemma.spelling] = (
+        hashed,
+        origin,
+        spelling,
+    )
+    lemmas[row, Lemma.commonness] = lemmas[row, Lemma.penalty] = 0
+    lemmas[row, Lemma.chance] = lemmas[row, Lemma.share] = 0
+    lemmas[row, Lemma.output] = -1
     return row
 
 
 def is_lemma(lemmas: Table, pool: Table, row: int, start: int, length: int) -> bool:
     """Whether the row's lemma is spelt like `pool[start:start + length]`."""
-    if lemmas[row, LENGTH] != length:
+    if lemmas[row, Lemma.length] != length:
         return False
     same = 0
-    while same < length and pool[lemmas[row, TEXT] + same] == pool[start + same]:
+    while same < length and pool[lemmas[row, Lemma.text] + same] == pool[start + same]:
         same += 1
     return same == length
 
@@ -138,12 +154,14 @@ def add_reading(
 ) -> None:
     """Adds a reading, or adds to its probability if the word has it already."""
     row = word * MAX_READINGS
-    for _ in range(words[word, READINGS]):
-        if readings[row, TAG_ID] == tag and readings[row, LEMMA] == lemma:
-            readings[row, PROBABILITY] = min(CERTAIN, readings[row, PROBABILITY] + probability)
+    for _ in range(words[word, Word.readings]):
+        if readings[row, Proposal.tag] == tag and readings[row, Proposal.lemma] == lemma:
+            readings[row, Proposal.probability] = min(
+                CERTAIN, readings[row, Proposal.probability] + probability
+            )
             return
         row += 1
-    if lemma >= 0 and words[word, READINGS] < MAX_READINGS:
-        words[word, READINGS] += 1
-        readings[row, LEMMA], readings[row, TAG_ID] = lemma, tag
-        readings[row, PROBABILITY] = probability
+    if lemma >= 0 and words[word, Word.readings] < MAX_READINGS:
+        words[word, Word.readings] += 1
+        readings[row, Proposal.lemma], readings[row, Proposal.tag] = lemma, tag
+        readings[row, Proposal.probability] = probability

@@ -8,36 +8,18 @@ import math
 from typing import NamedTuple
 
 from morph._native.loader import kernel
-from morph.arrays.ragged import Table
+from morph.arrays.ragged import Table, columns
 from morph.arrays.trie import lower_bound
-from morph.cascade.workspace import CASING, CERTAIN, LOWER, TITLE, Workspace, respell
-from morph.guessers.candidates import (
-    CASE_RULE,
-    FIRST_TAG,
-    KEEPS_CASE,
-    LEMMA_ADD,
-    LEMMA_END,
-    LEMMA_START,
-    Guide,
-    Inputs,
-    guessable_length,
-)
+from morph.cascade.workspace import CERTAIN, LOWER, TITLE, Word, Workspace, respell
+from morph.guessers.candidates import KEEPS_CASE, Class, Guide, Inputs, LemmaRule, guessable_length
 from morph.guessers.kin import EVIDENCE_WITH_KIN
-from morph.guessers.neighbours import (
-    LONGEST_ENDING,
-    NEIGHBOUR,
-    OTHER_ENDING,
-    OWN_ENDING,
-    SHARED,
-    follow,
-    list_neighbours,
-)
+from morph.guessers.neighbours import LONGEST_ENDING, Neighbour, follow, list_neighbours
 from morph.lexicon.letters import lower, mix
-from morph.lexicon.tables import FIRST_SUPPLEMENT, PATTERN, TAG, Lexicon
+from morph.lexicon.tables import LexemeRow, Lexicon, PatternRow, SupplementRow
 
-PAIR, EDIT, RELIABILITY = range(3)  # edits
-CODE, CODED_CLASS = range(2)  # coded tags
-PAIR_OF, KIN_START = OWN_ENDING, OTHER_ENDING  # what `list_kin` makes of a neighbour's last columns
+Edit = columns("pair change reliability")
+CodedTag = columns("code label")
+Kin = columns("lexeme shared pair start")  # what `list_kin` makes of a neighbour
 
 KIN_A_SEARCH = 24
 HEADS = 2  # places where a compound's last part may start
@@ -58,7 +40,7 @@ class Analogies(NamedTuple):
 
 def list_kin(lexicon: Lexicon, guide: Guide, work: Workspace, word: int) -> int:
     """Lists in `work.features` the known forms like the word, in either case, or like its end."""
-    stems, found, count, casing = lexicon.stems, work.features, 0, work.words[word, CASING]
+    stems, found, count, casing = lexicon.stems, work.features, 0, work.words[word, Word.casing]
     start = 0
     for search in range(2 + HEADS):
         length = respell(work, lexicon.letters, word, TITLE if search == 0 else LOWER)
@@ -68,19 +50,22 @@ def list_kin(lexicon: Lexicon, guide: Guide, work: Workspace, word: int) -> int:
                 break
         first, most = count, count + KIN_A_SEARCH
         count = list_neighbours(
-            stems, guide.stem_ends, work.spelling, start, length, work.trail, found, count, most
+            stems, guide.stem_ends, work.spelling, start, length, work.path, found, count, most
         )
         # Pairs of words in different cases, and pairs with last parts, are learnt apart.
         kind = 2 if start else int((search == 0) != (casing != LOWER)) * (3 + search)
         for row in range(first, count):
-            pair = mix(mix(found[row, OWN_ENDING], kind << 24), found[row, OTHER_ENDING])
-            found[row, PAIR_OF], found[row, KIN_START] = pair, start
+            pair = mix(
+                mix(found[row, Neighbour.own_ending], kind << 24),
+                found[row, Neighbour.other_ending],
+            )
+            found[row, Kin.pair], found[row, Kin.start] = pair, start
     return count
 
 
 def _next_head(stems: Table, work: Workspace, first: int, length: int) -> int:
     for start in range(first, length - SHORTEST_HEAD + 1):
-        depth = follow(stems, work.spelling, start, length, work.trail)
+        depth = follow(stems, work.spelling, start, length, work.path)
         if depth >= SHORTEST_HEAD and length - start - depth <= min(depth, LONGEST_ENDING):
             return start
     return 0
@@ -101,17 +86,17 @@ def add_analogies(
         word = wanting[row]
         length = guessable_length(work, word)
         for each in range(list_kin(lexicon, guide, work, word) if length else 0):
-            pattern = lexicon.lexemes[kin[each, NEIGHBOUR], PATTERN]
-            first = lexicon.patterns[pattern, FIRST_SUPPLEMENT]
-            last = lexicon.patterns[pattern + 1, FIRST_SUPPLEMENT]
-            edit = lower_bound(edits, 0, len(edits), kin[each, PAIR_OF])
-            while edit < len(edits) and edits[edit, PAIR] == kin[each, PAIR_OF]:
+            pattern = lexicon.lexemes[kin[each, Neighbour.lexeme], LexemeRow.pattern]
+            first = lexicon.patterns[pattern, PatternRow.first_supplement]
+            last = lexicon.patterns[pattern + 1, PatternRow.first_supplement]
+            edit = lower_bound(edits, 0, len(edits), kin[each, Kin.pair])
+            while edit < len(edits) and edits[edit, Edit.pair] == kin[each, Kin.pair]:
                 for supplement in range(first, last):
-                    code = analogies.tag_codes[lexicon.supplements[supplement, TAG]]
-                    code ^= edits[edit, EDIT]
+                    code = analogies.tag_codes[lexicon.supplements[supplement, SupplementRow.tag]]
+                    code ^= edits[edit, Edit.change]
                     tag = lower_bound(coded, 0, len(coded), code)
-                    if tag < len(coded) and coded[tag, CODE] == code:
-                        label, chance = coded[tag, CODED_CLASS], edits[edit, RELIABILITY]
+                    if tag < len(coded) and coded[tag, CodedTag.code] == code:
+                        label, chance = coded[tag, CodedTag.label], edits[edit, Edit.reliability]
                         _support(lexicon, guide, work, length, each, label, chance, inputs, row)
                 edit += 1
 
@@ -127,11 +112,14 @@ def _support(
     inputs: Inputs,
     row: int,
 ) -> None:
-    start, lemma = work.features[kin, KIN_START], guide.kin_lemmas[work.features[kin, NEIGHBOUR]]
-    tag = guide.class_tags[guide.classes[label, FIRST_TAG]]
+    start, lemma = (
+        work.features[kin, Kin.start],
+        guide.kin_lemmas[work.features[kin, Neighbour.lexeme]],
+    )
+    tag = guide.class_tags[guide.classes[label, Class.first_tag]]
     classes, room, place = inputs.classes, inputs.classes.shape[1], 0
     while place < room and classes[row, place]:
-        same_tag = guide.class_tags[guide.classes[classes[row, place], FIRST_TAG]] == tag
+        same_tag = guide.class_tags[guide.classes[classes[row, place], Class.first_tag]] == tag
         if same_tag and _has_lemma(lexicon, guide, work, inputs, row, place, start, lemma):
             break
         place += 1
@@ -141,11 +129,14 @@ def _support(
         if reliability < WORTH_PROPOSING:
             return
         classes[row, place] = label
-        inputs.rules[row, place, LEMMA_START] = 0
-        inputs.rules[row, place, LEMMA_END] = start if lemma else length
-        inputs.rules[row, place, LEMMA_ADD] = lemma
+        inputs.rules[row, place, LemmaRule.start] = 0
+        inputs.rules[row, place, LemmaRule.end] = start if lemma else length
+        inputs.rules[row, place, LemmaRule.add] = lemma
     evidence, column = inputs.evidence[row, place], ANALOGY_EVIDENCE // 2 if start else 0
-    chance, nearness = reliability / CERTAIN, math.sqrt(work.features[kin, SHARED] - 2) / 2
+    chance, nearness = (
+        reliability / CERTAIN,
+        math.sqrt(work.features[kin, Neighbour.shared] - 2) / 2,
+    )
     evidence[column + BEST] = max(evidence[column + BEST], 2 * chance)
     evidence[column + TOTAL] += (2 - evidence[column + TOTAL]) * chance / 3
     evidence[column + NEARNESS] = max(evidence[column + NEARNESS], chance * nearness)
@@ -167,10 +158,10 @@ def _has_lemma(
         return True
     strings, letters = guide.strings, lexicon.letters
     rule = inputs.rules[row, place]
-    first, end, added = rule[LEMMA_START], rule[LEMMA_END], rule[LEMMA_ADD]
+    first, end, added = rule[LemmaRule.start], rule[LemmaRule.end], rule[LemmaRule.add]
     if end - first + strings[added] != start + strings[lemma]:
         return False
-    capital = guide.classes[inputs.classes[row, place], CASE_RULE] == KEEPS_CASE
+    capital = guide.classes[inputs.classes[row, place], Class.case_rule] == KEEPS_CASE
     for index in range(start + strings[lemma]):
         kept = first + index < end
         own = work.spelling[first + index] if kept else strings[added + 1 + first + index - end]

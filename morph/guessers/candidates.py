@@ -5,25 +5,20 @@ from typing import NamedTuple
 
 from morph._native.loader import kernel
 from morph.analysis import Origin
-from morph.arrays.ragged import Table
-from morph.arrays.suffix_tree import ITEM_COUNT, ITEM_LABEL, WORDS
-from morph.arrays.trie import FIRST_ITEM, child
+from morph.arrays.ragged import Table, columns
+from morph.arrays.suffix_tree import Item, SuffixNode
+from morph.arrays.trie import Node, child
 from morph.cascade.workspace import (
     AS_WRITTEN,
-    CASING,
     CERTAIN,
-    CHANCE,
-    END,
-    LEMMA,
-    LEMMAS,
     LOWER,
     MAX_LEMMAS,
     MAX_READINGS,
-    PROBABILITY,
-    READINGS,
-    START,
     TITLE,
     UPPER,
+    Lemma,
+    Proposal,
+    Word,
     Workspace,
     add_lemma,
     add_reading,
@@ -39,15 +34,15 @@ TREE_DEPTH = 10  # letters
 WORD_START = 1  # ends a key, so that a whole word has a node of its own
 ALL_WORDS = 2  # the first letter of a key: this, or its `group_of`
 
-# A class is a lemma rule with the tags that it gives. PREFIX and APPEND are strings.
-PREFIX, STRIP, APPEND, CASE_RULE, WORD_CLASS, FIRST_TAG = range(6)
+# A class is a lemma rule with the tags that it gives. Class.prefix and Class.append are strings.
+Class = columns("prefix strip append case_rule word_class first_tag")
 # Case rules. Data with tags only leaves words UNCHANGED; an analogy BORROWS a known lemma.
 LOWERS, KEEPS_CASE, UNCHANGED, BORROWS = range(4)
-# A candidate's lemma is spelling[LEMMA_START:LEMMA_END] and then the string LEMMA_ADD.
-LEMMA_START, LEMMA_END, LEMMA_ADD = range(3)
+# A candidate's lemma is spelling[LemmaRule.start:LemmaRule.end] and then the string LemmaRule.add.
+LemmaRule = columns("start end add")
 
 # What each of the two walks down the suffix tree says of a candidate.
-ESTIMATE, LOG_ESTIMATE, DEPTH_LOST, LOG_COUNT = range(4)
+TreeEvidence = columns("estimate log_estimate depth_lost log_count")
 TREE_EVIDENCE = 8
 
 
@@ -75,7 +70,7 @@ class Inputs(NamedTuple):
 
 
 def guessable_length(work: Workspace, word: int) -> int:
-    length = work.words[word, END] - work.words[word, START]
+    length = work.words[word, Word.end] - work.words[word, Word.start]
     return length if length <= MAX_LENGTH else 0
 
 
@@ -96,7 +91,7 @@ def group_of(prefix: int, capitalised: bool) -> int:
 
 
 def _fits(guide: Guide, spelling: Table, length: int, label: int) -> bool:
-    prefix, strip = guide.classes[label, PREFIX], guide.classes[label, STRIP]
+    prefix, strip = guide.classes[label, Class.prefix], guide.classes[label, Class.strip]
     stem = length - strip - guide.strings[prefix]
     if stem < (2 if strip else 1):
         return False
@@ -115,46 +110,50 @@ def _walk_tree(
     places: Table,
 ) -> None:
     """Adds candidates until there are `room`, those of the longest ending first."""
-    path, classes, evidence = work.trail, inputs.classes, inputs.evidence
+    path, classes, evidence = work.path, inputs.classes, inputs.evidence
     column = 0 if group == ALL_WORDS else TREE_EVIDENCE // 2
     node, depth = child(guide.nodes, 0, group), 0
     while node:
-        path[depth, 0] = node
+        path[depth] = node
         depth += 1
         letter = key_letter(work.spelling[length - depth]) if depth <= length else WORD_START
         node = child(guide.nodes, node, letter) if depth <= length + 1 else 0
     count, weight = count_candidates(inputs, row), 1.0
     for level in range(depth - 1, -1, -1):
-        node = path[level, 0]
-        first, last = guide.nodes[node, FIRST_ITEM], guide.nodes[node + 1, FIRST_ITEM]
+        node = path[level]
+        first, last = guide.nodes[node, Node.first_item], guide.nodes[node + 1, Node.first_item]
         # Witten-Bell smoothing: an ending with many labels for its words earns less trust.
-        unit = weight / (guide.nodes[node, WORDS] + (last - first + 1) / 2)
-        weight -= unit * guide.nodes[node, WORDS]
+        unit = weight / (guide.nodes[node, SuffixNode.words] + (last - first + 1) / 2)
+        weight -= unit * guide.nodes[node, SuffixNode.words]
         for item in range(first, last):
-            label, seen = guide.items[item, ITEM_LABEL], guide.items[item, ITEM_COUNT]
+            label, seen = guide.items[item, Item.label], guide.items[item, Item.words]
             place = places[label] - 1
             if place < 0:
                 if count == room or (
-                    guide.classes[label, CASE_RULE] == KEEPS_CASE and not capitalised
+                    guide.classes[label, Class.case_rule] == KEEPS_CASE and not capitalised
                 ):
                     continue
                 if not _fits(guide, work.spelling, length, label):
                     continue
                 place, count = count, count + 1
                 classes[row, place], places[label] = label, count
-                inputs.rules[row, place, LEMMA_START] = guide.strings[guide.classes[label, PREFIX]]
-                inputs.rules[row, place, LEMMA_END] = length - guide.classes[label, STRIP]
-                inputs.rules[row, place, LEMMA_ADD] = guide.classes[label, APPEND]
-            if evidence[row, place, column + LOG_COUNT] == 0:
-                evidence[row, place, column + DEPTH_LOST] = 2 / (2 + depth - 1 - level)
-                evidence[row, place, column + LOG_COUNT] = math.log(1 + seen) / 4
-            evidence[row, place, column + ESTIMATE] += unit * seen
+                inputs.rules[row, place, LemmaRule.start] = guide.strings[
+                    guide.classes[label, Class.prefix]
+                ]
+                inputs.rules[row, place, LemmaRule.end] = length - guide.classes[label, Class.strip]
+                inputs.rules[row, place, LemmaRule.add] = guide.classes[label, Class.append]
+            if evidence[row, place, column + TreeEvidence.log_count] == 0:
+                evidence[row, place, column + TreeEvidence.depth_lost] = 2 / (2 + depth - 1 - level)
+                evidence[row, place, column + TreeEvidence.log_count] = math.log(1 + seen) / 4
+            evidence[row, place, column + TreeEvidence.estimate] += unit * seen
         if weight < 1e-4 and count == room:
             break
     for place in range(count):
-        estimate = evidence[row, place, column + ESTIMATE]
+        estimate = evidence[row, place, column + TreeEvidence.estimate]
         if estimate:
-            evidence[row, place, column + LOG_ESTIMATE] = 1 + math.log(estimate + 1e-4) / 8
+            evidence[row, place, column + TreeEvidence.log_estimate] = (
+                1 + math.log(estimate + 1e-4) / 8
+            )
 
 
 @kernel
@@ -177,7 +176,7 @@ def find_candidates(
         for index in range(1, len(lexicon.prefixes)):
             if stands_at(lexicon.text, lexicon.prefixes[index], work.spelling, 0, length):
                 prefix = index
-        capitalised = work.words[word, CASING] != LOWER
+        capitalised = work.words[word, Word.casing] != LOWER
         group = group_of(prefix, capitalised)
         if group != ALL_WORDS:
             _walk_tree(guide, work, length, group, capitalised, room * 2 // 3, inputs, row, places)
@@ -213,24 +212,26 @@ def add_guesses(
         word, best = wanting[row], 0.0
         for place in range(classes.shape[1]):
             best = max(best, chances[row, place] if classes[row, place] else 0.0)
-        first = word * MAX_READINGS + work.words[word, READINGS]
+        first = word * MAX_READINGS + work.words[word, Word.readings]
         for place in range(classes.shape[1]):
             label, chance = classes[row, place], chances[row, place]
             if label == 0 or chance < min(best / 4, 0.02):
                 continue
-            rule = guide.classes[label, CASE_RULE]
+            rule = guide.classes[label, Class.case_rule]
             casing = AS_WRITTEN if rule in (KEEPS_CASE, UNCHANGED) else LOWER
             if casing == AS_WRITTEN and _is_shouted(lexicon, work, word):
-                casing = TITLE if guide.classes[label, STRIP] else AS_WRITTEN
+                casing = TITLE if guide.classes[label, Class.strip] else AS_WRITTEN
             respell(work, lexicon.letters, word, casing)
-            start, end = rules[row, place, LEMMA_START], rules[row, place, LEMMA_END]
+            start, end = rules[row, place, LemmaRule.start], rules[row, place, LemmaRule.end]
             end = copy(work.spelling, start, end, pool, pool[0])
-            end = copy_string(guide.strings, rules[row, place, LEMMA_ADD], pool, end)
+            end = copy_string(guide.strings, rules[row, place, LemmaRule.add], pool, end)
             lemma = add_lemma(work, lexicon.letters, word, end, GUESS, casing)
             probability = max(1, int(CERTAIN * (0.0 + chance) + 0.5))
             if lemma >= 0:
-                work.lemmas[lemma, CHANCE] += probability
-            for tag in range(guide.classes[label, FIRST_TAG], guide.classes[label + 1, FIRST_TAG]):
+                work.lemmas[lemma, Lemma.chance] += probability
+            for tag in range(
+                guide.classes[label, Class.first_tag], guide.classes[label + 1, Class.first_tag]
+            ):
                 tag_id = guide.class_tags[tag]
                 add_reading(work.words, work.readings, word, lemma, tag_id, probability)
         _drop_unlikely(work, word, first, least)
@@ -238,30 +239,37 @@ def add_guesses(
 
 def _is_shouted(lexicon: Lexicon, work: Workspace, word: int) -> bool:
     """HELSINGISSÄ is, but TASS-om is an acronym with an ending."""
-    last = work.text[work.words[word, END] - 1]
-    return work.words[word, CASING] == UPPER and lower(lexicon.letters, last) != last
+    last = work.text[work.words[word, Word.end] - 1]
+    return work.words[word, Word.casing] == UPPER and lower(lexicon.letters, last) != last
 
 
 def _drop_unlikely(work: Workspace, word: int, first: int, least: int) -> None:
     """If none is likely, a word without readings keeps the best of its likeliest lemma."""
-    readings, last = work.readings, word * MAX_READINGS + work.words[word, READINGS]
+    readings, last = work.readings, word * MAX_READINGS + work.words[word, Word.readings]
     best, lemma, kept = 0, -1, first
     for row in range(first, last):
-        best = max(best, readings[row, PROBABILITY])
+        best = max(best, readings[row, Proposal.probability])
     if best < least and first == word * MAX_READINGS:
         lemma, least = _likeliest_lemma(work, word), 0
         for row in range(first, last):
-            least = max(least, readings[row, PROBABILITY] if readings[row, LEMMA] == lemma else 0)
+            least = max(
+                least,
+                readings[row, Proposal.probability]
+                if readings[row, Proposal.lemma] == lemma
+                else 0,
+            )
     for row in range(first, last):
-        if readings[row, PROBABILITY] >= least and (lemma < 0 or readings[row, LEMMA] == lemma):
-            for column in range(PROBABILITY + 1):
+        if readings[row, Proposal.probability] >= least and (
+            lemma < 0 or readings[row, Proposal.lemma] == lemma
+        ):
+            for column in range(Proposal.probability + 1):
                 readings[kept, column] = readings[row, column]
             kept += 1
-    work.words[word, READINGS] -= last - kept
+    work.words[word, Word.readings] -= last - kept
 
 
 def _likeliest_lemma(work: Workspace, word: int) -> int:
     best = word * MAX_LEMMAS
-    for row in range(best, best + work.words[word, LEMMAS]):
-        best = row if work.lemmas[row, CHANCE] > work.lemmas[best, CHANCE] else best
+    for row in range(best, best + work.words[word, Word.lemmas]):
+        best = row if work.lemmas[row, Lemma.chance] > work.lemmas[best, Lemma.chance] else best
     return best

@@ -10,31 +10,21 @@ from typing import Any
 from morph._native.intrinsics import prefetch
 from morph._native.loader import kernel
 from morph.arrays.ragged import Table
-from morph.cascade.workspace import CASING, LOWER, TITLE, Workspace, respell
+from morph.cascade.workspace import LOWER, TITLE, Word, Workspace, respell
 from morph.guessers.candidates import (
-    CASE_RULE,
     KEEPS_CASE,
-    LEMMA_ADD,
-    LEMMA_END,
-    LEMMA_START,
     TREE_EVIDENCE,
-    WORD_CLASS,
+    Class,
     Guide,
     Inputs,
+    LemmaRule,
     count_candidates,
     guessable_length,
     key_letter,
 )
-from morph.guessers.neighbours import (
-    NEIGHBOUR,
-    OTHER_ENDING,
-    OWN_ENDING,
-    SHARED,
-    follow,
-    list_neighbours,
-)
+from morph.guessers.neighbours import Neighbour, follow, list_neighbours
 from morph.lexicon.letters import mix
-from morph.lexicon.tables import CATEGORIES, PATTERN, SIGNATURE, Lexicon
+from morph.lexicon.tables import LexemeRow, Lexicon, PatternRow
 
 FEATURE_ROWS = 1 << 16
 LETTER_ROWS = 256
@@ -81,9 +71,9 @@ def _same_lemma_before(guide: Guide, inputs: Inputs, row: int, place: int) -> in
     classes, rules, label = guide.classes, inputs.rules, inputs.classes[row, place]
     for earlier in range(place):
         other = inputs.classes[row, earlier]
-        differs = classes[other, WORD_CLASS] ^ classes[label, WORD_CLASS]
-        differs |= classes[other, CASE_RULE] ^ classes[label, CASE_RULE]
-        for column in (LEMMA_START, LEMMA_END, LEMMA_ADD):
+        differs = classes[other, Class.word_class] ^ classes[label, Class.word_class]
+        differs |= classes[other, Class.case_rule] ^ classes[label, Class.case_rule]
+        for column in (LemmaRule.start, LemmaRule.end, LemmaRule.add):
             differs |= rules[row, earlier, column] ^ rules[row, place, column]
         if not differs:
             return earlier
@@ -95,9 +85,12 @@ def _hash_lemmas(guide: Guide, work: Workspace, inputs: Inputs, row: int, count:
     table, hashes = guide.lemma_endings, work.features
     for place in range(count):
         hashes[place, TWIN] = _same_lemma_before(guide, inputs, row, place)
-        end, append = inputs.rules[row, place, LEMMA_END], inputs.rules[row, place, LEMMA_ADD]
-        kept, added = end - inputs.rules[row, place, LEMMA_START], guide.strings[append]
-        hashed = mix(guide.classes[inputs.classes[row, place], WORD_CLASS], 0)
+        end, append = (
+            inputs.rules[row, place, LemmaRule.end],
+            inputs.rules[row, place, LemmaRule.add],
+        )
+        kept, added = end - inputs.rules[row, place, LemmaRule.start], guide.strings[append]
+        hashed = mix(guide.classes[inputs.classes[row, place], Class.word_class], 0)
         for depth in range(min(kept + added, LEMMA_DEPTH) if hashes[place, TWIN] == place else 0):
             if depth < added:
                 hashed = mix(hashed, key_letter(guide.strings[append + added - depth]))
@@ -117,8 +110,8 @@ def _describe_lemmas(guide: Guide, work: Workspace, inputs: Inputs, row: int, co
             for column in range(BY_LEMMA, BY_NEIGHBOUR):
                 evidence[row, place, column] = evidence[row, twin, column]
             continue
-        kept = inputs.rules[row, place, LEMMA_END] - inputs.rules[row, place, LEMMA_START]
-        added = guide.strings[inputs.rules[row, place, LEMMA_ADD]]
+        kept = inputs.rules[row, place, LemmaRule.end] - inputs.rules[row, place, LemmaRule.start]
+        added = guide.strings[inputs.rules[row, place, LemmaRule.add]]
         size = min(kept + added, LEMMA_DEPTH)
         longest = whole = common = 0
         for depth in range(size):
@@ -134,7 +127,9 @@ def _describe_lemmas(guide: Guide, work: Workspace, inputs: Inputs, row: int, co
         evidence[row, place, BY_LEMMA + 2] = max(0, whole - added) / 4
         evidence[row, place, BY_LEMMA + 3] = whole == size
         evidence[row, place, BY_LEMMA + 4] = 2 / max(2, kept)
-        evidence[row, place, BY_LEMMA + 5] = 1 - 2 * (guide.classes[label, CASE_RULE] == KEEPS_CASE)
+        evidence[row, place, BY_LEMMA + 5] = 1 - 2 * (
+            guide.classes[label, Class.case_rule] == KEEPS_CASE
+        )
 
 
 def describe_neighbours(
@@ -155,24 +150,31 @@ def describe_neighbours(
     met = 0
     for each in range(
         list_neighbours(
-            stems, ends, work.spelling, start, length, work.trail, found, 0, MOST_NEIGHBOURS
+            stems, ends, work.spelling, start, length, work.path, found, 0, MOST_NEIGHBOURS
         )
     ):
-        pattern, depth = lexicon.lexemes[found[each, NEIGHBOUR], PATTERN], found[each, SHARED]
-        classes = lexicon.patterns[pattern, CATEGORIES]
+        pattern, depth = (
+            lexicon.lexemes[found[each, Neighbour.lexeme], LexemeRow.pattern],
+            found[each, Neighbour.shared],
+        )
+        classes = lexicon.patterns[pattern, PatternRow.categories]
         if slot < stop:
-            own, other = found[each, OWN_ENDING], found[each, OTHER_ENDING]
+            own, other = found[each, Neighbour.own_ending], found[each, Neighbour.other_ending]
             nearness = 16 * min(depth, 8) + length - start - depth
             note(inputs.features, row, slot, 50, mix(mix(own, other), classes))
             note(inputs.features, row, slot + 1, 51, mix(own, classes))
             note(
-                inputs.features, row, slot + 2, 52, mix(other, lexicon.patterns[pattern, SIGNATURE])
+                inputs.features,
+                row,
+                slot + 2,
+                52,
+                mix(other, lexicon.patterns[pattern, PatternRow.signature]),
             )
             note(inputs.features, row, slot + 3, kind, mix(classes, nearness << 20))
             slot += FEATURES_A_NEIGHBOUR
         new, met = classes & ~met, met | classes
         for place in range(count if new else 0):
-            if new >> guide.classes[inputs.classes[row, place], WORD_CLASS] & 1:
+            if new >> guide.classes[inputs.classes[row, place], Class.word_class] & 1:
                 inputs.evidence[row, place, column] = math.sqrt(depth) / 2
                 inputs.evidence[row, place, column + 1] = 2 / (2 + length - start - depth)
 
@@ -181,15 +183,15 @@ def describe_neighbours(
 def gather(lexicon: Lexicon, guide: Guide, work: Workspace, wanting: Table, inputs: Inputs) -> None:
     """Fills in the network's inputs for the listed words, whose candidates are found."""
     for row in range(len(wanting)):
-        word, casing = wanting[row], work.words[wanting[row], CASING]
+        word, casing = wanting[row], work.words[wanting[row], Word.casing]
         if guessable_length(work, word) == 0:
             continue
         length = respell(work, lexicon.letters, word, LOWER)
         _describe_letters(work.spelling, length, casing, inputs, row)
         _describe_lemmas(guide, work, inputs, row, count_candidates(inputs, row))
-        in_lower_case = follow(lexicon.stems, work.spelling, 0, length, work.trail)
+        in_lower_case = follow(lexicon.stems, work.spelling, 0, length, work.path)
         respell(work, lexicon.letters, word, TITLE)
-        as_name = follow(lexicon.stems, work.spelling, 0, length, work.trail)
+        as_name = follow(lexicon.stems, work.spelling, 0, length, work.path)
         if as_name + (casing != LOWER) <= in_lower_case:
             respell(work, lexicon.letters, word, LOWER)
         describe_neighbours(lexicon, guide, work, 0, length, inputs, row, NEIGHBOURS, BY_NEIGHBOUR)

@@ -11,7 +11,7 @@ from morph.arrays.ragged import Table
 from morph.cascade.workspace import Workspace
 from morph.guessers.analogies import ANALOGY_EVIDENCE, Analogies, add_analogies
 from morph.guessers.base import Guesser, load_network
-from morph.guessers.candidates import Guide, Inputs, add_guesses, find_candidates
+from morph.guessers.candidates import Guide, Inputs, LemmaRule, add_guesses, find_candidates
 from morph.guessers.evidence import EVIDENCE, LETTERS, WORD_FEATURES, gather
 from morph.guessers.kin import EVIDENCE_WITH_KIN, FEATURES_WITH_KIN, gather_kin
 from morph.lexicon.tables import Lexicon
@@ -43,7 +43,7 @@ class Describer:
             np.empty((words, LETTERS), np.int32),
             np.empty((words, self.candidates), np.int32),
             np.empty((words, self.candidates, evidence), np.float32),
-            np.empty((words, self.candidates, 3), np.int32),
+            np.empty((words, self.candidates, len(LemmaRule)), np.int32),
         )
         return inputs, np.zeros(len(self.guide.classes), np.int8)
 

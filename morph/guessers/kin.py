@@ -8,37 +8,29 @@ from morph.analysis import Origin
 from morph.arrays.ragged import Table
 from morph.cascade.lookup import add_matches, find_ends
 from morph.cascade.workspace import (
-    CASING,
-    LEMMA,
-    LEMMAS,
-    LENGTH,
     LOWER,
     MAX_READINGS,
-    PART_COUNT,
-    PATH_COST,
-    READINGS,
     SPARE,
-    TAG_ID,
-    TEXT,
     TITLE,
+    Joint,
+    Lemma,
+    Proposal,
+    Word,
     Workspace,
     respell,
 )
 from morph.guessers.candidates import (
-    FIRST_TAG,
-    LEMMA_ADD,
-    LEMMA_END,
-    LEMMA_START,
-    WORD_CLASS,
+    Class,
     Guide,
     Inputs,
+    LemmaRule,
     count_candidates,
     guessable_length,
 )
 from morph.guessers.evidence import EVIDENCE, WORD_FEATURES, describe_neighbours, note
 from morph.guessers.neighbours import LONGEST_ENDING, SHORTEST_KIN, follow
 from morph.lexicon.letters import mix
-from morph.lexicon.tables import CATEGORY, FREE, TAG_HASH, Lexicon, stands_at
+from morph.lexicon.tables import FREE, Lexicon, TagRow, stands_at
 
 LEXICON = int(Origin.LEXICON)
 
@@ -49,10 +41,10 @@ BY_CASE, BY_HEAD, BY_HEAD_NEIGHBOUR, EVIDENCE_WITH_KIN = (EVIDENCE + n for n in 
 
 def _find_kin(lexicon: Lexicon, work: Workspace, start: int, length: int, end_count: int) -> bool:
     """Looks up `spelling[start:]`, into the spare slot."""
-    work.words[SPARE, LEMMAS] = work.words[SPARE, READINGS] = 0
-    work.joints[start, PATH_COST] = work.joints[start, PART_COUNT] = 0
+    work.words[SPARE, Word.lemmas] = work.words[SPARE, Word.readings] = 0
+    work.joints[start, Joint.path_cost] = work.joints[start, Joint.part_count] = 0
     add_matches(lexicon, work, SPARE, start, length, end_count, LEXICON, LOWER, FREE)
-    return work.words[SPARE, READINGS] > 0
+    return work.words[SPARE, Word.readings] > 0
 
 
 def _describe_kin(
@@ -67,32 +59,39 @@ def _describe_kin(
     """Compares the candidates with the readings of a known word, the last `size` letters."""
     slot, column = (CASE_KIN, BY_CASE) if size == length else (HEAD_KIN, BY_HEAD)
     readings, first = work.readings, SPARE * MAX_READINGS
-    last = first + min(work.words[SPARE, READINGS], 24)
+    last = first + min(work.words[SPARE, Word.readings], 24)
     categories = 0
     for reading in range(first, last):
-        tag = readings[reading, TAG_ID]
-        categories |= 1 << lexicon.tags[tag, CATEGORY]
+        tag = readings[reading, Proposal.tag]
+        categories |= 1 << lexicon.tags[tag, TagRow.category]
         if reading - first < 3:
             note(
-                inputs.features, row, slot + 1 + reading - first, slot, lexicon.tags[tag, TAG_HASH]
+                inputs.features,
+                row,
+                slot + 1 + reading - first,
+                slot,
+                lexicon.tags[tag, TagRow.hash],
             )
     note(inputs.features, row, slot, slot + 1, mix(categories, min(size, 8) << 20))
     strength = 1.0 if size == length else min(size, 9) / 6
     for place in range(count_candidates(inputs, row)):
         label = inputs.classes[row, place]
-        begin, end = guide.classes[label, FIRST_TAG], guide.classes[label + 1, FIRST_TAG]
-        append = inputs.rules[row, place, LEMMA_ADD]
-        kept = inputs.rules[row, place, LEMMA_END] - inputs.rules[row, place, LEMMA_START]
+        begin, end = (
+            guide.classes[label, Class.first_tag],
+            guide.classes[label + 1, Class.first_tag],
+        )
+        append = inputs.rules[row, place, LemmaRule.add]
+        kept = inputs.rules[row, place, LemmaRule.end] - inputs.rules[row, place, LemmaRule.start]
         shared = in_class = same_lemma = 0
         for reading in range(
-            first, last if categories >> guide.classes[label, WORD_CLASS] & 1 else 0
+            first, last if categories >> guide.classes[label, Class.word_class] & 1 else 0
         ):
-            tag, lemma = readings[reading, TAG_ID], readings[reading, LEMMA]
-            if lexicon.tags[tag, CATEGORY] == guide.classes[label, WORD_CLASS]:
+            tag, lemma = readings[reading, Proposal.tag], readings[reading, Proposal.lemma]
+            if lexicon.tags[tag, TagRow.category] == guide.classes[label, Class.word_class]:
                 in_class += 1
                 for index in range(begin, end):
                     shared += guide.class_tags[index] == tag
-                start, stop = work.lemmas[lemma, TEXT], work.lemmas[lemma, LENGTH]
+                start, stop = work.lemmas[lemma, Lemma.text], work.lemmas[lemma, Lemma.length]
                 if kept + guide.strings[append] == stop:
                     same_lemma |= stands_at(
                         guide.strings, append, work.pool, start + kept, start + stop
@@ -114,7 +113,7 @@ def gather_kin(
         end_count = find_ends(lexicon, work, length, False)
         inner, longest, head_found = 0, SHORTEST_KIN, False
         for start in range(1, length - SHORTEST_KIN + 1):
-            depth = follow(lexicon.stems, work.spelling, start, length, work.trail)
+            depth = follow(lexicon.stems, work.spelling, start, length, work.path)
             if depth > longest and start > 1 and length - start - depth <= LONGEST_ENDING:
                 inner, longest = start, depth
             may_be_word = not head_found and length - start - depth <= LONGEST_ENDING and depth > 1
@@ -127,7 +126,9 @@ def gather_kin(
             describe_neighbours(
                 lexicon, guide, work, inner, length, inputs, row, HEAD_NEIGHBOURS, BY_HEAD_NEIGHBOUR
             )
-        found = work.words[word, CASING] != LOWER and _find_kin(lexicon, work, 0, length, end_count)
+        found = work.words[word, Word.casing] != LOWER and _find_kin(
+            lexicon, work, 0, length, end_count
+        )
         respell(work, lexicon.letters, word, TITLE)
         if found or _find_kin(lexicon, work, 0, length, end_count):
             _describe_kin(lexicon, guide, work, length, length, inputs, row)

@@ -1,7 +1,7 @@
 """The known stems that begin as an unknown word does, nearest first."""
 
-from morph.arrays.ragged import Table
-from morph.arrays.trie import FIRST_CHILD, FIRST_ITEM, child
+from morph.arrays.ragged import Table, columns
+from morph.arrays.trie import Node, child
 from morph.guessers.candidates import key_letter
 from morph.lexicon.letters import mix, plain
 
@@ -11,7 +11,7 @@ LEVELS = 6  # a stem may have fewer letters than this beyond what it shares
 STEMS_A_LEVEL = 6
 
 # A neighbour: its lexeme, the letters shared, and hashes of the rest of the word and of the stem.
-NEIGHBOUR, SHARED, OWN_ENDING, OTHER_ENDING = range(4)
+Neighbour = columns("lexeme shared own_ending other_ending")
 
 
 def follow(stems: Table, spelling: Table, start: int, length: int, path: Table) -> int:
@@ -22,7 +22,7 @@ def follow(stems: Table, spelling: Table, start: int, length: int, path: Table) 
         if node == 0:
             break
         depth += 1
-        path[depth, 0] = node
+        path[depth] = node
     return depth
 
 
@@ -43,26 +43,32 @@ def list_neighbours(
         own = 0
         for index in range(start + depth, length):
             own = mix(own, key_letter(spelling[index]))
-        low, high = path[depth, 0], path[depth, 0] + 1
+        low, high = path[depth], path[depth] + 1
         # The stems under the deeper node are listed already.
-        seen_low = path[depth + 1, 0] if depth < deepest else 0
+        seen_low = path[depth + 1] if depth < deepest else 0
         seen_high = seen_low + (depth < deepest)
         for level in range(LEVELS):
-            lexeme, last = stems[low, FIRST_ITEM], stems[high, FIRST_ITEM]
+            lexeme, last = stems[low, Node.first_item], stems[high, Node.first_item]
             for _ in range(STEMS_A_LEVEL):
-                if level and lexeme == stems[seen_low, FIRST_ITEM]:
-                    lexeme = stems[seen_high, FIRST_ITEM]
+                if level and lexeme == stems[seen_low, Node.first_item]:
+                    lexeme = stems[seen_high, Node.first_item]
                 if lexeme >= last:
                     break
                 if count == most:
                     return count
                 other = stem_ends[lexeme] & ((1 << 8 * level) - 1)
-                found[count, NEIGHBOUR], found[count, SHARED] = lexeme, depth
-                found[count, OWN_ENDING], found[count, OTHER_ENDING] = own, mix(other, level << 7)
+                found[count, Neighbour.lexeme], found[count, Neighbour.shared] = lexeme, depth
+                found[count, Neighbour.own_ending], found[count, Neighbour.other_ending] = (
+                    own,
+                    mix(other, level << 7),
+                )
                 count, lexeme = count + 1, lexeme + 1
-            low, high = stems[low, FIRST_CHILD], stems[high, FIRST_CHILD]
+            low, high = stems[low, Node.first_child], stems[high, Node.first_child]
             if low == high:
                 break
             if level and depth < deepest:
-                seen_low, seen_high = stems[seen_low, FIRST_CHILD], stems[seen_high, FIRST_CHILD]
+                seen_low, seen_high = (
+                    stems[seen_low, Node.first_child],
+                    stems[seen_high, Node.first_child],
+                )
     return count

@@ -11,11 +11,21 @@ import numpy as np
 from morph.arrays.ragged import Table, code_points, columns_of, offsets_of, owners_of, table_of
 from morph.arrays.trie import TrieBuilder, parents_of
 from morph.errors import MorphError
-from morph.lexicon import tables as columns
 from morph.lexicon.language import Language, Tail
 from morph.lexicon.letters import PLAIN, alphabet_of, letter_table
 from morph.lexicon.patterns import Lexeme, Pattern, shared_length
-from morph.lexicon.tables import MAX_LENGTH, NATS, PART_END, PREFIX_SLOTS, Lexicon, prefixes_in
+from morph.lexicon.tables import (
+    BOUND,
+    FREE,
+    HEAD,
+    MAX_LENGTH,
+    NATS,
+    PART_END,
+    PREFIX_SLOTS,
+    Lexicon,
+    TagRow,
+    prefixes_in,
+)
 from morph.lexicon.tagset import Tagset
 
 MAX_CATEGORIES = 31  # so that a set of them is one integer
@@ -167,8 +177,8 @@ def _pattern_tables(
         first_modifiers.append(len(modifiers))
 
     categories, signatures = np.zeros((2, len(patterns) + 1), np.int32)
-    np.bitwise_or.at(categories, owners, 1 << tags[tag_ids, columns.CATEGORY])
-    np.bitwise_xor.at(signatures, owners, tags[tag_ids, columns.TAG_HASH])
+    np.bitwise_or.at(categories, owners, 1 << tags[tag_ids, TagRow.category])
+    np.bitwise_xor.at(signatures, owners, tags[tag_ids, TagRow.hash])
     table = columns_of(starts, first_modifiers, categories, signatures)
     return table, supplements, table_of(modifiers, 2)
 
@@ -202,8 +212,8 @@ def _tag_table(language: Language, tails: Sequence[Tail], tagset: Tagset) -> Tab
     return columns_of(
         categories_of(tagset),
         [
-            (columns.BOUND if tag in language.bound_tags else columns.FREE)
-            | (columns.HEAD if tag in language.head_tags else 0)
+            (BOUND if tag in language.bound_tags else FREE)
+            | (HEAD if tag in language.head_tags else 0)
             for tag in tags
         ],
         [tagset.ids.get(names.get(tag, ""), -1) for tag in tags],

@@ -6,10 +6,10 @@ from collections import Counter
 
 import numpy as np
 
-from morph.arrays.ragged import Table
+from morph.arrays.ragged import Table, columns
 
-# Case is stored as a distance. ACCENTED chains a letter to its variants: z, ż, ź, 0.
-TO_LOWER, TO_UPPER, ACCENTED, KIND = range(4)
+# Case is stored as a distance. Letter.accented chains a letter to its variants: z, ż, ź, 0.
+Letter = columns("to_lower to_upper accented kind")
 FOREIGN, PLAIN_LETTER, ACCENTED_LETTER = range(3)  # kinds: the last two are of the alphabet
 LAST_LETTER = 0xFFFF  # later code points have no case for us
 HYPHEN, APOSTROPHE, ZERO, NINE = map(ord, "-'09")
@@ -38,11 +38,11 @@ def is_dash(letter: int) -> bool:
 
 
 def lower(letters: Table, letter: int) -> int:
-    return letter + letters[min(letter, LAST_LETTER), TO_LOWER]
+    return letter + letters[min(letter, LAST_LETTER), Letter.to_lower]
 
 
 def upper(letters: Table, letter: int) -> int:
-    return letter + letters[min(letter, LAST_LETTER), TO_UPPER]
+    return letter + letters[min(letter, LAST_LETTER), Letter.to_upper]
 
 
 def mix(state: int, value: int) -> int:
@@ -58,9 +58,12 @@ def without_accent(letter: str) -> str:
 
 @functools.cache
 def _cases() -> Table:
-    table = np.zeros((LAST_LETTER + 1, 4), np.int32)
+    table = np.zeros((LAST_LETTER + 1, len(Letter)), np.int32)
     for code in range(LAST_LETTER):
-        for column, other in ((TO_LOWER, chr(code).lower()), (TO_UPPER, chr(code).upper())):
+        for column, other in (
+            (Letter.to_lower, chr(code).lower()),
+            (Letter.to_upper, chr(code).upper()),
+        ):
             if len(other) == 1:
                 table[code, column] = ord(other) - code
     return table
@@ -76,7 +79,10 @@ def letter_table(alphabet: str) -> Table:
     table = _cases().copy()
     for letter in (each for each in alphabet + alphabet.upper() if ord(each) < LAST_LETTER):
         base, code = ord(without_accent(letter)), ord(letter)
-        if base != code and table[code, KIND] == FOREIGN:
-            table[code, ACCENTED], table[base, ACCENTED] = table[base, ACCENTED], code
-        table[code, KIND] = PLAIN_LETTER if base == code else ACCENTED_LETTER
+        if base != code and table[code, Letter.kind] == FOREIGN:
+            table[code, Letter.accented], table[base, Letter.accented] = (
+                table[base, Letter.accented],
+                code,
+            )
+        table[code, Letter.kind] = PLAIN_LETTER if base == code else ACCENTED_LETTER
     return table

@@ -8,12 +8,23 @@ from typing import NamedTuple
 import numpy as np
 
 from morph.arrays.ragged import Table, viewed
-from morph.arrays.trie import LABEL, item_nodes_of, parents_of
-from morph.lexicon import tables as columns
+from morph.arrays.trie import Node, item_nodes_of, parents_of
 from morph.lexicon.language import Tail
 from morph.lexicon.letters import PLAIN
 from morph.lexicon.patterns import Pattern, Supplement, shared_length
-from morph.lexicon.tables import ADD, CUT, PATTERN, PREFIX_SLOTS, Lexicon, prefixes_in, string_at
+from morph.lexicon.tables import (
+    FREE,
+    PREFIX_SLOTS,
+    EndingNode,
+    LexemeRow,
+    Lexicon,
+    PatternRow,
+    SupplementRow,
+    TagRow,
+    TailRow,
+    prefixes_in,
+    string_at,
+)
 from morph.lexicon.tagset import Tagset
 
 WORTH_REMEMBERING = 256  # lexemes that share an ending
@@ -32,7 +43,7 @@ class _Ending(NamedTuple):
     """The lexemes whose lemmas end alike, with how much of each lemma is left before that."""
 
     lexemes: Table
-    added: Table  # letters of its ADD string
+    added: Table  # letters of its LexemeRow.add string
     nodes: Table  # and then the stem, up to this node
 
 
@@ -42,13 +53,13 @@ class Paradigms:
         self._parents, self._stem_nodes = parents_of(lexicon.stems), item_nodes_of(lexicon.stems)
         self._prefixes = prefixes_in(lexicon)
         self._stems = viewed((lexicon.stems, self._parents))
-        self._suffixes = viewed((lexicon.endings, lexicon.endings[:, columns.PARENT]))
-        nodes, cuts = self._stem_nodes.copy(), lexicon.lexemes[:, CUT]
+        self._suffixes = viewed((lexicon.endings, lexicon.endings[:, EndingNode.parent]))
+        nodes, cuts = self._stem_nodes.copy(), lexicon.lexemes[:, LexemeRow.cut]
         cut = np.flatnonzero(cuts)
         for depth in range(1, cuts.max(initial=0) + 1):
             cut = cut[cuts[cut] >= depth]
             nodes[cut] = self._parents[nodes[cut]]
-        added = lexicon.text[lexicon.lexemes[:, ADD]]
+        added = lexicon.text[lexicon.lexemes[:, LexemeRow.add]]
         self._endings = {"": _Ending(np.arange(len(nodes), dtype=np.int32), added, nodes)}
         self.pattern = functools.cache(self._read_pattern)
         self.affixes = functools.cache(self._read_affixes)
@@ -69,15 +80,19 @@ class Paradigms:
         """Lexemes for a new lemma, inflected as most of the lemmas that end as it does."""
         lexemes, harmony = self._lexicon.lexemes, self.harmony(lemma)
         for ending in reversed(list(self._narrow(lemma))):
-            regular = ending.lexemes[(ending.added == 0) & (lexemes[ending.lexemes, CUT] == 0)]
-            patterns = np.unique(lexemes[regular, PATTERN]).tolist()
+            regular = ending.lexemes[
+                (ending.added == 0) & (lexemes[ending.lexemes, LexemeRow.cut] == 0)
+            ]
+            patterns = np.unique(lexemes[regular, LexemeRow.pattern]).tolist()
             wanted = [pattern for pattern in patterns if self._has_upos(pattern, upos)]
-            regular = regular[np.isin(lexemes[regular, PATTERN], wanted)]
+            regular = regular[np.isin(lexemes[regular, LexemeRow.pattern], wanted)]
             voters = {}
             for lexeme in regular[:: 1 + len(regular) // VOTERS].tolist():
-                model = self._stem(lexeme) + string_at(self._lexicon.text, lexemes[lexeme, ADD])
+                model = self._stem(lexeme) + string_at(
+                    self._lexicon.text, lexemes[lexeme, LexemeRow.add]
+                )
                 if model[0].isupper() == lemma[0].isupper() and self.harmony(model) == harmony:
-                    voters[model] = tuple(lexemes[lexeme, [PATTERN, ADD]])
+                    voters[model] = tuple(lexemes[lexeme, [LexemeRow.pattern, LexemeRow.add]])
             if voters:
                 winner = Counter(voters.values()).most_common(1)[0][0]
                 model = next(model for model, vote in voters.items() if vote == winner)
@@ -87,9 +102,9 @@ class Paradigms:
 
     def supplements(self, pattern: int) -> Table:
         """The pattern's rows that are whole words, and not only parts of compounds."""
-        start, end = self._lexicon.patterns[pattern : pattern + 2, columns.FIRST_SUPPLEMENT]
+        start, end = self._lexicon.patterns[pattern : pattern + 2, PatternRow.first_supplement]
         rows = self._lexicon.supplements[start:end]
-        return rows[self._lexicon.tags[rows[:, columns.TAG], columns.FLAGS] & columns.FREE > 0]
+        return rows[self._lexicon.tags[rows[:, SupplementRow.tag], TagRow.flags] & FREE > 0]
 
     def harmony(self, text: str) -> tuple[bool, ...]:
         """Texts that agree in this take the same tails."""
@@ -103,8 +118,8 @@ class Paradigms:
                 ending = self._endings[lemma[start:]]
             else:
                 lexemes, added, nodes = ending
-                from_added = lexicon.text[lexicon.lexemes[lexemes, ADD] + added]
-                letters = np.where(added > 0, from_added, lexicon.stems[nodes, LABEL])
+                from_added = lexicon.text[lexicon.lexemes[lexemes, LexemeRow.add] + added]
+                letters = np.where(added > 0, from_added, lexicon.stems[nodes, Node.label])
                 same = letters == ord(lemma[start].translate(PLAIN))
                 added, nodes = added[same], nodes[same]
                 nodes = np.where(added > 0, nodes, self._parents[nodes])
@@ -116,17 +131,19 @@ class Paradigms:
             yield ending
 
     def _suits(self, lexeme: int, upos: str | None) -> bool:
-        return self._has_upos(int(self._lexicon.lexemes[lexeme, PATTERN]), upos)
+        return self._has_upos(int(self._lexicon.lexemes[lexeme, LexemeRow.pattern]), upos)
 
     def _check_upos(self, pattern: int, upos: str | None) -> bool:
         if upos is None:
             return True
-        tags = self.supplements(pattern)[:, columns.TAG]
-        _, samples = np.unique(self._lexicon.tags[tags, columns.CATEGORY], return_index=True)
+        tags = self.supplements(pattern)[:, SupplementRow.tag]
+        _, samples = np.unique(self._lexicon.tags[tags, TagRow.category], return_index=True)
         return any(self._tagset.row(tag)[1] == upos for tag in tags[samples].tolist())
 
     def _lexeme(self, lexeme: int, lemma: str) -> Entry:
-        return Entry(lemma, self._stem(lexeme), int(self._lexicon.lexemes[lexeme, PATTERN]))
+        return Entry(
+            lemma, self._stem(lexeme), int(self._lexicon.lexemes[lexeme, LexemeRow.pattern])
+        )
 
     def _stem(self, lexeme: int) -> str:
         return _climb(self._stems, int(self._stem_nodes[lexeme]))[::-1]
@@ -140,13 +157,13 @@ class Paradigms:
 
     def _read_tail(self, row: list[int]) -> Tail:
         text, needs, among = (string_at(self._lexicon.text, each) for each in row[:3])
-        return Tail(text, {}, (), needs, among, bool(row[columns.NEGATED]))
+        return Tail(text, {}, (), needs, among, bool(row[TailRow.negated]))
 
 
 def _climb(tree: tuple[Table, Table], node: int) -> str:
     (trie, parents), letters = tree, []
     while node:
-        letters.append(chr(trie[node, LABEL]))
+        letters.append(chr(trie[node, Node.label]))
         node = parents[node]
     return "".join(letters)
 

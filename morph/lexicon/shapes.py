@@ -9,15 +9,18 @@ NO_SHAPE = -1
 
 LONGEST_BARE_ACRONYM = 5  # longer runs of capitals are mostly ordinary words, shouted
 
+# The tokenizer keeps these whole.
+DOMAINS = "com|org|net|edu|gov|info|io|eu|fi|pl|se|de|uk|ru|fr|co"
+EMOTICONS = r"[:;=][-']?(?:\)+|\(+|D+|[PpO/|*])|[xX]D+|</?3+|\^_*\^|-_+-|[oO]_[oO]"
+
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff")) | {0xA0: " ", 0x202F: " "}
 _ADDRESS = re.compile(
-    r"""(?: [a-z]{2,9}://\S+ | www\.\S+ | [#@]\w+ | [\w.+-]{1,64}@[\w-]{1,63}\.[\w.-]+
-          | (?:[\w-]{2,63}\.){1,8}(?:com|org|net|info|edu|gov|io|eu|fi|pl|de|se|uk)(?:/\S*)? )$""",
+    rf"""(?: [a-z]{{2,9}}://\S+ | www\.\S+ | [#@]\w+ | [\w.+-]{{1,64}}@[\w-]{{1,63}}\.[\w.-]+
+           | (?:[\w-]{{2,63}}\.){{1,8}}(?:{DOMAINS})(?:/\S*)? )$""",
     re.VERBOSE | re.IGNORECASE,
 )
-_EMOTICON = re.compile(
-    r"(?:[:;=][-'^o]?[()\[\]DdPpOoSs3/\\|*]+|[xX]D+|</?3+|\^_*\^|[oO]_[oO]|\(:)$"
-)
+# In running text the others could be punctuation before a word: `ajat:[1]`, `EU:s`, `(:`.
+_EMOTICON = re.compile(rf"(?:{EMOTICONS}|[:;=][-'^o]?[()\[\]DdPpOoSs3/\\|*]+|\(:)$")
 _NUMBER = re.compile(r"[-+−±~]?[\d½¼¾]+(?:[.,:/ –—-][\d½¼¾]+)*")
 _ROMAN = re.compile(r"(?=[MDCLXVI])M{0,3}(?:C[MD]|D?C{0,3})(?:X[CL]|L?X{0,3})(?:I[XV]|V?I{0,3})\b")
 _ENDING = re.compile(r"(?::|[-:'’][^\W\d_]{1,12})$")

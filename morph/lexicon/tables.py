@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from morph.arrays.ragged import Table, text_of
+from morph.arrays.ragged import Table, columns, text_of
+from morph.arrays.trie import Node
 
 MAX_LENGTH = 100  # letters; a longer word can only be a shape or unknown
 MAX_PARTS = 6
@@ -11,13 +12,13 @@ NATS = 16  # logarithms and costs are integers, in sixteenths of a nat
 PART_END = 0x1F  # closes each part in a compound's list of parts
 
 # Columns. A string is an index into `text`, where its length precedes its letters.
-PARENT = 3  # endings, after the trie's own columns
-PATTERN, CUT, ADD, FREQUENCY, PARTS = range(5)  # lexemes: the lemma is stem[:-CUT] + ADD
-FIRST_SUPPLEMENT, FIRST_MODIFIER, CATEGORIES, SIGNATURE = range(4)  # patterns
-KEY, TAG = range(2)  # supplements
-ENDING, COST = range(2)  # modifiers
-CATEGORY, FLAGS, NAME_TAG, SPLITTING_TAILS, TAG_HASH, TAILED_ROW = range(6)  # tags
-TAIL_TEXT, NEEDS, AMONG, NEGATED, BIT = range(5)  # tails; BIT is its bit in SPLITTING_TAILS
+EndingNode = columns("parent", after=Node)
+LexemeRow = columns("pattern cut add frequency parts")  # the lemma is stem[:-cut] + add
+PatternRow = columns("first_supplement first_modifier categories signature")
+SupplementRow = columns("key tag")
+ModifierRow = columns("ending cost")
+TagRow = columns("category flags name_tag splitting_tails hash tailed_row")
+TailRow = columns("text needs among negated bit")  # its bit in a tag's splitting_tails
 
 # Tag flags.
 FREE, HEAD, BOUND = 1, 2, 4
@@ -32,7 +33,7 @@ class Lexicon(NamedTuple):
     modifiers: Table  # the supplements that may be a compound's non-final part
     prefixes: Table  # strings; the first is empty
     tails: Table
-    tailed: Table  # for a tag's TAILED_ROW and a tail, the resulting tag or -1
+    tailed: Table  # for a tag's TagRow.tailed_row and a tail, the resulting tag or -1
     tags: Table
     letters: Table
     text: Table
@@ -48,11 +49,11 @@ def prefixes_in(lexicon: Lexicon) -> list[str]:
 
 def with_tail(lexicon: Lexicon, tag: int, tail: int) -> int:
     """The tag that a form gets from a tail, or -1 if it takes none such. Tail -1 is no tail."""
-    return tag if tail < 0 else lexicon.tailed[lexicon.tags[tag, TAILED_ROW], tail]
+    return tag if tail < 0 else lexicon.tailed[lexicon.tags[tag, TagRow.tailed_row], tail]
 
 
 def with_each_tail(lexicon: Lexicon, tags: list[int] | Table) -> Table:
-    return lexicon.tailed[lexicon.tags[tags, TAILED_ROW]]
+    return lexicon.tailed[lexicon.tags[tags, TagRow.tailed_row]]
 
 
 def stands_at(text: Table, string: int, spelling: Table, start: int, end: int) -> bool:
@@ -74,10 +75,10 @@ def holds(text: Table, string: int, letter: int) -> bool:
 
 def takes_tail(tails: Table, text: Table, tail: int, host: Table, start: int, end: int) -> bool:
     """Whether the tail's harmony suits `host[start:end]`."""
-    needs, among = tails[tail, NEEDS], tails[tail, AMONG]
+    needs, among = tails[tail, TailRow.needs], tails[tail, TailRow.among]
     if text[needs] == 0:
         return True
     while end > start and text[among] and not holds(text, among, host[end - 1]):
         end -= 1
     suits = end > start and holds(text, needs, host[end - 1])
-    return suits != (tails[tail, NEGATED] != 0)
+    return suits != (tails[tail, TailRow.negated] != 0)

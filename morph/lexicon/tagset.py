@@ -29,7 +29,7 @@ class Strings(dict[int, str]):
         self.offsets, self.utf8 = offsets, utf8
 
     @classmethod
-    def of(cls, texts: Iterable[str]) -> "Strings":
+    def of(cls, texts: Iterable[str]) -> Strings:
         encoded = [text.encode() for text in texts]
         offsets = offsets_of([len(text) for text in encoded])
         return cls(offsets, np.frombuffer(b"".join(encoded), np.uint8))
@@ -44,7 +44,7 @@ class Strings(dict[int, str]):
             utf8[start:end].decode() for start, end in itertools.pairwise(self.offsets.tolist())
         ]
 
-    def to_arrow(self) -> "pa.StringArray":
+    def to_arrow(self) -> pa.StringArray:
         # Analysing a few words needs no Arrow, which takes as long to load as a model.
         import pyarrow as pa
 
@@ -59,11 +59,11 @@ class Tagset:
         self.columns = tuple(columns)
 
     @classmethod
-    def of(cls, rows: Sequence[tuple[str, str, str]]) -> "Tagset":
+    def of(cls, rows: Sequence[tuple[str, str, str]]) -> Tagset:
         return cls(map(Strings.of, zip(*rows, strict=True)))
 
     @classmethod
-    def describe(cls, tags: Iterable[str], universal: Callable[[str], tuple[str, str]]) -> "Tagset":
+    def describe(cls, tags: Iterable[str], universal: Callable[[str], tuple[str, str]]) -> Tagset:
         known = [(tag, *universal(tag)) for tag in sorted(set(tags) - {UNKNOWN_TAG})]
         return cls.of([(UNKNOWN_TAG, "X", "_"), *((t, u, f or "_") for t, u, f in known)])
 
@@ -83,15 +83,15 @@ class Tagset:
         return {tag: index for index, tag in enumerate(self.columns[0].to_list())}
 
     @property
-    def native(self) -> "pa.StringArray":
+    def native(self) -> pa.StringArray:
         return self.columns[0].to_arrow()
 
     @property
-    def upos(self) -> "pa.StringArray":
+    def upos(self) -> pa.StringArray:
         return self.columns[1].to_arrow()
 
     @property
-    def feats(self) -> "pa.StringArray":
+    def feats(self) -> pa.StringArray:
         return self.columns[2].to_arrow()
 
     def to_arrays(self) -> dict[str, Table]:
@@ -101,5 +101,5 @@ class Tagset:
         return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, Table]) -> "Tagset":
+    def from_arrays(cls, arrays: dict[str, Table]) -> Tagset:
         return cls(Strings(arrays[f"{name}_offsets"], arrays[f"{name}_text"]) for name in COLUMNS)

@@ -41,7 +41,7 @@ class Tally:
         return self.counts.setdefault(key, Counter())
 
     @classmethod
-    def sum(cls, parts: Iterable["Tally"]) -> "Tally":
+    def sum(cls, parts: Iterable[Tally]) -> Tally:
         total = cls()
         for part in parts:
             for key, counts in part.counts.items():

@@ -47,7 +47,7 @@ class Gold:
     is_treebank: bool
 
     @classmethod
-    def of_dataset(cls, data: Dataset) -> "Gold":
+    def of_dataset(cls, data: Dataset) -> Gold:
         if data.sentences:
             return cls.of_words(word for sentence in data.sentences for word in sentence)
         forms = data.table["form"].combine_chunks().dictionary_encode()
@@ -71,11 +71,11 @@ class Gold:
         )
 
     @classmethod
-    def of_words(cls, words: Iterable[GoldWord]) -> "Gold":
+    def of_words(cls, words: Iterable[GoldWord]) -> Gold:
         return cls.of_counted_words(Counter(words))
 
     @classmethod
-    def of_counted_words(cls, tokens: Mapping[GoldWord, int]) -> "Gold":
+    def of_counted_words(cls, tokens: Mapping[GoldWord, int]) -> Gold:
         ids: dict[Tag, int] = {}
         items: Counter[tuple[str, str | None, int]] = Counter()
         for word, count in tokens.items():
@@ -93,7 +93,7 @@ class Gold:
             is_treebank=True,
         )
 
-    def chunks(self, size: int) -> Iterator["Gold"]:
+    def chunks(self, size: int) -> Iterator[Gold]:
         for start in range(0, len(self.forms), size):
             items = slice(start, start + size)
             offsets = self.offsets[start : start + size + 1]
@@ -128,10 +128,10 @@ class Predicted:
     origins: NDArray[np.uint8]
 
     @classmethod
-    def of_batch(cls, batch: AnalysisBatch, tagset: Any) -> "Predicted":
+    def of_batch(cls, batch: AnalysisBatch, tagset: Any) -> Predicted:
         used, tag_ids = np.unique(batch.tag_ids, return_inverse=True)
         columns = (tagset.native, tagset.upos, tagset.feats)
-        tags = list(map(Tag, *(column.take(used).to_pylist() for column in columns)))
+        tags = list(map(Tag, *(column.take(used).to_pylist() for column in columns), strict=True))
         tag_ids = np.where(batch.origins == Origin.UNKNOWN, NO_TAG, tag_ids)
         offsets = batch.offsets.astype(np.int64)
         return cls(
@@ -139,7 +139,7 @@ class Predicted:
         )
 
     @classmethod
-    def of_lists(cls, analyses: Sequence[Sequence[Any]]) -> "Predicted":
+    def of_lists(cls, analyses: Sequence[Sequence[Any]]) -> Predicted:
         """From lists of objects like `morph.Analysis`. An empty list is an unknown word."""
         ids: dict[Tag, int] = {}
         lemmas, tag_ids, scores, origins = [], [], [], []

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from morph.metrics.gold import NO_TAG, Gold, Ints, Predicted, Tag, owners
 
 __all__ = ["Comparison", "Gold", "Predicted", "measures", "score"]
+from morph.training.data.agreement import LEMMA_MARKS
 
 CORE_FEATURES = ("Case", "Number", "Person", "Mood", "Tense", "VerbForm", "Gender")
 VIEWS = ("tags", "lemmas", "both")
@@ -38,7 +39,7 @@ def _lemma_keys(gold: Gold, predicted: Predicted) -> tuple[Ints, Ints]:
     """Numbers for the rows of both sides that are equal where lemmas match; 0 for none."""
     lemmas = pa.concat_arrays([gold.lemmas, predicted.lemmas, pa.array(gold.forms, pa.string())])
     if gold.is_treebank:
-        lemmas = pc.replace_substring_regex(pc.utf8_lower(lemmas), "[#-]", "")
+        lemmas = pc.replace_substring_regex(pc.utf8_lower(lemmas), LEMMA_MARKS.pattern, "")
     keys = lemmas.dictionary_encode().indices.fill_null(-1).to_numpy().astype(np.int64) + 1
     gold_keys, keys, form_keys = np.split(
         keys, np.cumsum([len(gold.lemmas), len(predicted.lemmas)])

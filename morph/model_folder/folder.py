@@ -31,7 +31,7 @@ class ModelFolder:
         self.manifest = manifest
 
     @classmethod
-    def open(cls, model: str | Path) -> "ModelFolder":
+    def open(cls, model: str | Path) -> ModelFolder:
         path = resolve(model)
         try:
             fields = json.loads((path / MANIFEST_FILE).read_bytes())

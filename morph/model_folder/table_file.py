@@ -8,9 +8,9 @@ narrowest type that holds it.
 import io
 import json
 from collections.abc import Iterator, Mapping
+from compression import zstd
 
 import numpy as np
-import zstandard
 
 from morph.arrays.ragged import Table
 
@@ -25,7 +25,7 @@ def pack_tables(arrays: Mapping[str, Table]) -> bytes:
         stored = [(values.dtype.str, rising) for values, rising in columns]
         layouts[name] = {"shape": array.shape, "dtype": array.dtype.str, "columns": stored}
         pieces += [values for values, _ in columns] or [array]
-    frames = [zstandard.compress(piece.tobytes(), 9) for piece in pieces]
+    frames = [zstd.compress(piece.tobytes(), 9) for piece in pieces]
     header = json.dumps({"arrays": layouts, "sizes": [len(frame) for frame in frames]})
     return b"".join([header.encode(), b"\n", *frames])
 
@@ -45,7 +45,7 @@ def _columns(array: Table) -> Iterator[tuple[Table, bool]]:
 def unpack_tables(content: bytes) -> dict[str, Table]:
     stream = io.BytesIO(content)
     header = json.loads(stream.readline())
-    pieces = (zstandard.decompress(stream.read(size)) for size in header["sizes"])
+    pieces = (zstd.decompress(stream.read(size)) for size in header["sizes"])
     arrays = {}
     for name, layout in header["arrays"].items():
         array = arrays[name] = np.empty(layout["shape"], layout["dtype"])

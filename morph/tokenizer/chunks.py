@@ -3,6 +3,7 @@
 import re
 from itertools import accumulate
 
+from morph.lexicon.shapes import DOMAINS, EMOTICONS
 from morph.tokenizer.characters import MARKS
 from morph.tokenizer.rules import Rules
 
@@ -17,16 +18,13 @@ URL = (
 )
 EMAIL = r"\w[\w.+-]{0,63}@\w[\w-]*(?:\.\w[\w-]*)+"
 HANDLE = rf"(?<!\w)[#@]\w{{0,99}}{LETTER}\w*(?::{LETTER}+)?"
-EMOTICON = (
-    r"(?:[:;=][-']?(?:\)+|\(+|D+|[PpO/|*])|<3+|\^_?\^|-_+-|[oO]_[oO]|\*[^\W\d_]{3,20}\*)(?![\w/])"
-)
+EMOTICON = rf"(?:{EMOTICONS}|\*{LETTER}{{3,20}}\*)(?![\w/])"
 PICTURE = "[\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001faff][\U0001f3fb-\U0001f3ff]?"
 EMOJI = f"[\U0001f1e6-\U0001f1ff]{{2}}|{PICTURE}(?:\u200d{PICTURE}|[\U000e0020-\U000e007f])*"
 PUNCTUATION = (
     r"&(?:#\d{2,6}|[a-z]{2,6});|\.{2,}|[!?]+|[-=]+>|<-+|-{2,}|_{2,}|\*{2,}|={2,}|§§|''|’’|``|^,,"
 )
 
-DOMAINS = "com|org|net|edu|gov|info|io|eu|fi|pl|se|de|uk|ru|fr|co"
 EXTENSIONS = "html?|php|pdf|txt|docx?|xlsx?|jpe?g|png|gif|exe|zip|mp3|js|py"
 JOINERS = (
     rf"['’´`](?={LETTER})",  # vaa'an, Harry'ego
@@ -67,5 +65,5 @@ def _words(rules: Rules) -> list[str]:
     dotted = sorted((each for each in listed if "." in each), key=len, reverse=True)
     patterns = [rf"(?i:{'|'.join(map(re.escape, dotted))})(?!\w)"] if dotted else []
     if rules.attach_periods:
-        patterns.append(rf"{LETTER}(?:\.-?{LETTER})+(?=\.(?!\w))")  # J.R.R, K.-H
+        patterns.append(rf"{LETTER}(?:\.-?{LETTER}){{1,11}}(?=\.(?!\w))")  # J.R.R, K.-H
     return [*patterns, word]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from morph._native.loader import inlined, kernel
 from morph.arrays.buffers import PADDING, Bytes, Ints
+from morph.arrays.ragged import columns
 from morph.tokenizer.characters import LINE_END, kind_at
 from morph.tokenizer.lines import after_break, wraps
 from morph.tokenizer.roles import (
@@ -41,6 +42,7 @@ MAX_DIGIT_GROUPS = 6
 # More than any decision reads past the end of a sentence.
 LOOKAHEAD = (MAX_OPENERS + 3) * (MAX_WORD_BYTES + MAX_GAP_BYTES)
 JOINED = -1
+Token = columns("start end id")  # the id may be JOINED
 
 # What follows a gap, and the weakest of these before which a sentence would end there.
 NOTHING, BOUND, CAPITAL, FIGURE, SMALL, CONTINUATION = range(6)
@@ -127,7 +129,7 @@ def find_sentences(
     tokens: Ints,
     firsts: Ints,
 ) -> tuple[int, int]:
-    """Fills the three rows of `tokens` (start, end, id or JOINED) and each sentence's first token.
+    """Fills a row of `tokens` for each field of `Token`, and each sentence's first token.
 
     Returns the numbers of tokens and sentences.
     """
@@ -172,10 +174,10 @@ def find_sentences(
         groups = groups + 1 if joins and role == THREE_DIGITS else 0
 
         if joins:
-            tokens[1, count - 1], tokens[2, count - 1] = ends[index], JOINED
+            tokens[Token.end, count - 1], tokens[Token.id, count - 1] = ends[index], JOINED
         else:
-            tokens[0, count], tokens[1, count] = starts[index], ends[index]
-            tokens[2, count] = ids[index]
+            tokens[Token.start, count], tokens[Token.end, count] = starts[index], ends[index]
+            tokens[Token.id, count] = ids[index]
             count += 1
         previous = role
         place += 1

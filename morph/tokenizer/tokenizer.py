@@ -26,7 +26,7 @@ from morph.tokenizer.multiwords import AnalyzedEnclitics, Enclitics, Multiwords
 from morph.tokenizer.roles import RoleFinder
 from morph.tokenizer.rules import Rules, load_rules
 from morph.tokenizer.scanner import MAX_WORD_BYTES, Scanner
-from morph.tokenizer.sentences import JOINED, LOOKAHEAD, find_sentences
+from morph.tokenizer.sentences import JOINED, LOOKAHEAD, Token, find_sentences
 
 BLOCK_BYTES = 1 << 21
 
@@ -82,7 +82,7 @@ class Tokenizer:
         self._forget()
 
     @classmethod
-    def for_analyzer(cls, analyzer: Any) -> "Tokenizer":
+    def for_analyzer(cls, analyzer: Any) -> Tokenizer:
         vocabulary = Vocabulary()
         return cls(analyzer.folder.path, vocabulary, AnalyzedEnclitics(analyzer, vocabulary))
 
@@ -178,14 +178,15 @@ class Tokenizer:
             roles, small = self._find_roles(self.vocabulary.strings(len(self._roles)))
             self._roles = np.concatenate((self._roles, roles))
             self._small = np.concatenate((self._small, small))
-        tokens = np.empty((3, len(ids)), np.int32)
+        tokens = np.empty((len(Token), len(ids)), np.int32)
         bounds = np.empty(len(ids) + 1, np.int32)
         settings = mode, self.rules.attach_periods, self.rules.spaced_numbers
         count, sentences = find_sentences(
             data, starts, ends, ids, self._roles, self._small, *settings, tokens, bounds
         )
         bounds[sentences] = count
-        return tokens[0, :count], tokens[1, :count], tokens[2, :count], bounds[: sentences + 1]
+        starts, ends, ids = tokens[:, :count]
+        return starts, ends, ids, bounds[: sentences + 1]
 
     def _words(
         self,

@@ -11,17 +11,7 @@ import morph
 from morph._native.loader import kernel
 from morph.arrays.ragged import Table, offsets_of, text_of
 from morph.cascade.ranking import LOGIT, WEIGHTS, describe
-from morph.cascade.workspace import (
-    CHUNK,
-    FEATURES,
-    LEMMA,
-    LENGTH,
-    MAX_READINGS,
-    ORDER,
-    READINGS,
-    TAG_ID,
-    TEXT,
-)
+from morph.cascade.workspace import CHUNK, FEATURES, MAX_READINGS, Lemma, Proposal, Word
 from morph.lexicon.language import GoldWord
 from morph.lexicon.letters import without_accent
 from morph.lexicon.tagset import Tagset
@@ -73,18 +63,20 @@ def _choices(analyzer: morph.Analyzer, words: Counter[GoldWord]) -> Choices:
         chunk = golds[start : start + CHUNK]
         work = analyzer.propose([gold.form for gold in chunk])
         for word, gold in enumerate(chunk):
-            readings = work.readings[word * MAX_READINGS :][: work.words[word, READINGS]]
+            readings = work.readings[word * MAX_READINGS :][: work.words[word, Word.readings]]
             lemmas = {
-                row: text_of(work.pool[work.lemmas[row, TEXT] :][: work.lemmas[row, LENGTH]])
-                for row in set(readings[:, LEMMA].tolist())
+                row: text_of(
+                    work.pool[work.lemmas[row, Lemma.text] :][: work.lemmas[row, Lemma.length]]
+                )
+                for row in set(readings[:, Proposal.lemma].tolist())
             }
-            pairs = readings[:, [LEMMA, TAG_ID]].tolist()
+            pairs = readings[:, [Proposal.lemma, Proposal.tag]].tolist()
             fits = [agreement(gold, lemmas[row], *rows[tag][1:]) for row, tag in pairs]
             if len(set(fits)) > 1:
                 _describe(analyzer.lexicon, work, word)
                 counts.append(words[gold])
                 features.append(work.features[: len(fits)].copy())
-                priors += readings[:, ORDER].tolist()
+                priors += readings[:, Proposal.order].tolist()
                 right += [fit == max(fits) for fit in fits]
     offsets = offsets_of([len(each) for each in features[1:]])
     return Choices(

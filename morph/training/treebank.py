@@ -1,16 +1,22 @@
 """The labelled words of CoNLL-U and CoNLL-U Plus files."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
+
+from conllu.exceptions import ParseException
+from conllu.parser import DEFAULT_FIELD_PARSERS, parse_line
 
 from morph.errors import MorphError
 from morph.lexicon.language import GoldWord
+from morph.schemas.conllu import COLUMNS
 from morph.training.lines import MAX_WORD_CHARACTERS, Block, line_error, numbered_lines, read_blocks
 
-COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
 DECLARED_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
 WORD_ID = re.compile(r"[0-9]+([-.][0-9]+)?")
+ID_PARSER = {"ID": DEFAULT_FIELD_PARSERS["id"]}  # the other columns stay as they are written
 
 
 def is_treebank(line: str) -> bool:
@@ -31,31 +37,41 @@ def gold_word(form: str, lemma: str, upos: str, xpos: str, feats: str) -> GoldWo
     )
 
 
+def _fields(line: str, columns: Sequence[str]) -> dict[str, Any]:
+    values = line.split("\t")
+    if len(values) != len(columns):
+        raise ValueError(f"expected {len(columns)} tab-separated columns, found {len(values)}")
+    with suppress(ParseException):
+        fields = (
+            dict(parse_line(line.lstrip(" "), columns, ID_PARSER)) if values[1:] else {"FORM": line}
+        )
+        if fields.get("ID", 0) is not None:
+            return fields
+    raise ValueError(f"{values[columns.index('ID')][:20]!r} is not a word's id")
+
+
 def parse_treebank(blocks: Iterable[Block]) -> list[list[GoldWord]]:
-    columns = COLUMNS
+    columns: Sequence[str] = COLUMNS
     sentences: list[list[GoldWord]] = [[]]
     words: dict[tuple[str, ...], GoldWord] = {}  # equal words share one object
     for path, number, line in numbered_lines(blocks):
         line = line.rstrip()
         if declared := DECLARED_COLUMNS.match(line):
-            columns = declared[1].split()
+            columns = declared[1].upper().split()
             if "FORM" not in columns:
                 raise line_error(path, number, "global.columns names no FORM column")
         if not line:
             sentences.append([])
         if not line or line.startswith("#"):
             continue
-        values = line.split("\t")
-        if len(values) != len(columns):
-            cause = f"expected {len(columns)} tab-separated columns, found {len(values)}"
-            raise line_error(path, number, cause)
-        fields = dict(zip(columns, values, strict=True))
-        word_id = fields.get("ID", "0").strip()
-        if not WORD_ID.fullmatch(word_id):
-            raise line_error(path, number, f"{word_id[:20]!r} is not a word's id")
-        if word_id == "1":
+        try:
+            fields = _fields(line, columns)
+        except ValueError as error:
+            raise line_error(path, number, str(error)) from error
+        word_id = fields.get("ID", 0)
+        if word_id == 1:
             sentences.append([])  # even if the blank line is missing
-        if word_id.isdigit():
+        if isinstance(word_id, int):
             labels = tuple(fields.get(name, "_").strip() for name in COLUMNS[1:6])
             if labels not in words:
                 if not labels[0] or max(map(len, labels)) > MAX_WORD_CHARACTERS:

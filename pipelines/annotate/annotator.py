@@ -30,7 +30,7 @@ RENAMED = {"start": "start_byte", "end": "end_byte"}
 class Annotator:
     """Holds one thread's caches. Read its batches with its own tokenizer."""
 
-    def __init__(self, analyzer: "Analyzer", disambiguate: bool) -> None:
+    def __init__(self, analyzer: Analyzer, disambiguate: bool) -> None:
         self.settings = analyzer, disambiguate
         self._tagset = analyzer.tagset
         self._cache = WordCache(analyzer)

@@ -51,7 +51,7 @@ class WordCache:
     _parts: list[pa.Array]
     _lemmas: Vocabulary
 
-    def __init__(self, analyzer: "Analyzer") -> None:
+    def __init__(self, analyzer: Analyzer) -> None:
         self._analyzer = analyzer
         self.vocabulary: Vocabulary = _HeldVocabulary(CAPACITY)
         self.tail_words = analyzer.tail_words

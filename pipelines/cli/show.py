@@ -68,7 +68,7 @@ def _table(words: list[dict[str, Any]], sets: list[list[dict[str, Any]]], best: 
         rows.append((str(word["id"]), escaped(word["form"]), *_cells(chosen)))
         rows.extend(("", "", *_cells(reading)) for reading in readings if not best)
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows)
 
 
 def _cells(reading: dict[str, Any]) -> tuple[str, ...]:

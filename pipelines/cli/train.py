@@ -71,7 +71,7 @@ def _replaced_files(output: str, overwrite: bool) -> set[str]:
         return present
     try:
         listed = json.loads(storage.read_bytes(storage.join(output, MANIFEST_FILE)))["checksums"]
-    except (MorphError, OSError, ValueError, KeyError, TypeError):
+    except MorphError, OSError, ValueError, KeyError, TypeError:
         raise MorphError(
             f"{output} holds something other than a model: name a new folder"
         ) from None

@@ -151,7 +151,7 @@ class OutputFolder:
             return None
         try:
             footers = [_footer(path) for path in paths]
-        except (pa.ArrowInvalid, OSError):
+        except pa.ArrowInvalid, OSError:
             return None
         record = json.loads(footers[0].get(output.SHARD_KEY.encode(), "{}"))
         if record.get("job") != self.job.fingerprint():

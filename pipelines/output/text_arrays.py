@@ -1,14 +1,13 @@
 """Builds text out of Arrow string arrays, with no Python for each word."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-Text: TypeAlias = pa.Array | str
+type Text = pa.Array | str
 
 
 def concat(*parts: Text) -> pa.Array:
@@ -67,4 +66,4 @@ def runs_of_sentences(ids: pa.Array, words: int) -> Iterator[slice]:
     """Cuts rows into runs of whole sentences, of about `words` words each."""
     offsets = sentence_offsets(ids)
     cuts = np.unique([*offsets[np.searchsorted(offsets, np.arange(0, len(ids), words))], len(ids)])
-    return map(slice, cuts[:-1].tolist(), cuts[1:].tolist())
+    return map(slice, cuts[:-1].tolist(), cuts[1:].tolist(), strict=False)

@@ -10,12 +10,13 @@ import pyarrow as pa
 
 from morph._native.loader import kernel
 from morph.arrays.buffers import Octets, octets, padded
-from morph.arrays.ragged import Ids
+from morph.arrays.ragged import Ids, columns
 from morph.pipelines.parquet.thrift import varint
 
 CODEC = pa.Codec("snappy")
 LONGEST_COPY, LONGEST_SHORT_LITERAL, NEAR = 64, 60, 1 << 16
 NEAR_COPY, LONG_LITERAL = 2, 63 << 2  # a far copy's tag is one more than a near one's
+List = columns("start size last_use")
 
 
 def compress_lists(
@@ -26,8 +27,8 @@ def compress_lists(
     before += varint(groups << 1 | 1)
     padding = bytes((8 * groups - slots) * size)
     lists = padded(table.view(np.uint8).reshape(-1, 4)[:, :size].tobytes())
-    rows = np.full((len(offsets) - 1, 3), -1, np.int32)
-    rows[:, 0], rows[:, 1] = offsets[:-1] * size, np.diff(offsets) * size
+    rows = np.full((len(offsets) - 1, len(List)), -1, np.int32)
+    rows[:, List.start], rows[:, List.size] = offsets[:-1] * size, np.diff(offsets) * size
     out = np.empty(slots * size + 5 * len(index) + 16, np.uint8)
     end = _write_elements(octets(lists), rows, index, octets(out))
     total = len(before) + groups * width
@@ -48,8 +49,8 @@ def _write_elements(lists: Octets, rows: Ids, index: Ids, out: Octets) -> int:
     at = position = 0
     for signed in index:
         row = np.uint32(signed)
-        start, size, last = rows[row, 0], rows[row, 1], rows[row, 2]
-        rows[row, 2] = position
+        start, size, last = rows[row, List.start], rows[row, List.size], rows[row, List.last_use]
+        rows[row, List.last_use] = position
         if last >= 0 and size <= LONGEST_COPY:
             is_far = position - last >= NEAR
             out[np.uint64(at)] = position - last << 8 | size - 1 << 2 | NEAR_COPY + is_far

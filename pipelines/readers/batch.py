@@ -43,7 +43,7 @@ class Block(NamedTuple):
     """A part of a file that can be parsed alone or passed over, before the next is asked for."""
 
     offset: int
-    parse: Callable[["Tokenizer"], Iterator[WordBatch]]
+    parse: Callable[[Tokenizer], Iterator[WordBatch]]
 
 
 def excerpt(data: bytes | memoryview) -> str:

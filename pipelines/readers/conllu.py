@@ -22,13 +22,13 @@ from morph.arrays.vocabulary import Vocabulary
 from morph.errors import MorphError
 from morph.pipelines.readers import conllu_lines as table
 from morph.pipelines.readers.batch import Reject, WordBatch, excerpt
-from morph.pipelines.readers.conllu_lines import END, FIELDS, FIRST_LINE, KIND, START
+from morph.pipelines.readers.conllu_lines import Line, Sentence
 from morph.pipelines.readers.options import InputOptions
 from morph.pipelines.readers.source import BOM, Source
+from morph.schemas.conllu import COLUMNS
 from morph.tokenizer import Tokenizer
 from morph.tokenizer.scanner import MAX_WORD_BYTES
 
-STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 MAX_SENTENCE_BYTES = 1 << 24
 MAX_COLUMNS = 64
 DECLARATION = re.compile(rb"# ?global\.columns[ \t]*=([^\r\n]*)")
@@ -61,7 +61,7 @@ def _columns_of(head: bytes) -> tuple[str, ...]:
             return _declared(match)
         if line.strip() and not line.startswith(b"#"):
             break
-    return STANDARD
+    return COLUMNS
 
 
 class Reader:
@@ -107,29 +107,31 @@ class Reader:
         """The sentences that are known to be whole, and the bytes that they take."""
         data = padded(text)
         most = sum(np.count_nonzero(data == byte) for byte in b"\r\n") + 1
-        lines = np.empty((most, FIELDS + len(self._columns) + 1), np.int32)
+        lines = np.empty((most, Line.fields + len(self._columns) + 1), np.int32)
         lines = lines[: table.find_lines(data, octets(data), self._id_column, lines)]
-        self._check_declarations(data, offset, lines[lines[:, KIND] == table.COMMENT])
-        sentences = np.empty((len(lines) + 1, 6), np.int32)
+        self._check_declarations(data, offset, lines[lines[:, Line.kind] == table.COMMENT])
+        sentences = np.empty((len(lines) + 1, len(Sentence)), np.int32)
         count = table.find_sentences(data, lines, self._form_column, sentences)
         count = count if final else max(count - 1, 0)
-        bounds, sentences = sentences[: count + 1, FIRST_LINE], sentences[:count]
-        used = int(lines[bounds[-1], START]) if bounds[-1] < len(lines) else len(text)
+        bounds, sentences = sentences[: count + 1, Sentence.first_line], sentences[:count]
+        used = int(lines[bounds[-1], Line.fields]) if bounds[-1] < len(lines) else len(text)
         lines = lines[: bounds[-1]]
-        starts, ends = lines[bounds[:-1], START], lines[bounds[1:] - 1, END]
+        starts, ends = lines[bounds[:-1], Line.fields], lines[bounds[1:] - 1, Line.end]
         for start in starts[ends - starts > MAX_SENTENCE_BYTES]:
             raise self._too_long(offset + int(start))
 
-        sound = sentences[:, table.FAULT] == table.SOUND
+        sound = sentences[:, Sentence.fault] == table.SOUND
         rejects = [
             self._reject(text, offset, lines, sentences[index], int(ends[index]))
             for index in np.flatnonzero(~sound)
         ]
         if rejects:
             lines, sentences = lines[np.repeat(sound, np.diff(bounds))], sentences[sound]
-        words = np.ascontiguousarray(lines.compress(lines[:, KIND] == table.WORD, 0)[:, FIELDS:].T)
+        words = np.ascontiguousarray(
+            lines.compress(lines[:, Line.kind] == table.WORD, 0)[:, Line.fields :].T
+        )
         fields = {name: (words[i], words[i + 1] - 1) for i, name in enumerate(self._columns)}
-        word_bounds = offsets_of(sentences[:, table.WORDS])
+        word_bounds = offsets_of(sentences[:, Sentence.words])
         vocabulary.make_room()
         batch = WordBatch(
             word_ids=vocabulary.intern_spans(data, *fields["FORM"]),
@@ -143,9 +145,9 @@ class Reader:
         return batch, used
 
     def _check_declarations(self, data: Bytes, offset: int, comments: Ints) -> None:
-        starts = comments[:, START]
+        starts = comments[:, Line.fields]
         likely = (data[starts + 7] == ord(".")) | (data[starts + 8] == ord("."))
-        for start, end in comments[likely][:, [START, END]].tolist():
+        for start, end in comments[likely][:, [Line.fields, Line.end]].tolist():
             match = DECLARATION.match(data[start:end].tobytes())
             if match and _declared(match) != self._columns:
                 raise MorphError(
@@ -154,24 +156,27 @@ class Reader:
                 )
 
     def _reject(self, text: bytes, offset: int, lines: Ints, sentence: Ints, end: int) -> Reject:
-        start, line = int(lines[sentence[FIRST_LINE], START]), lines[sentence[table.FAULTY_LINE]]
-        cells = excerpt(text[line[START] : line[END]]).split("\t")
-        cause = CAUSES[sentence[table.FAULT]].format(
+        start, line = (
+            int(lines[sentence[Sentence.first_line], Line.fields]),
+            lines[sentence[Sentence.faulty_line]],
+        )
+        cells = excerpt(text[line[Line.fields] : line[Line.end]]).split("\t")
+        cause = CAUSES[sentence[Sentence.fault]].format(
             id=cells[min(max(self._id_column, 0), len(cells) - 1)][:40],
-            width=line[table.WIDTH],
+            width=line[Line.width],
             columns=len(self._columns),
         )
-        place = f"byte {offset + int(line[START])}"
-        if sent_id := text[sentence[table.ID_START] : sentence[table.ID_END]]:
+        place = f"byte {offset + int(line[Line.fields])}"
+        if sent_id := text[sentence[Sentence.id_start] : sentence[Sentence.id_end]]:
             place += f", sent_id {excerpt(sent_id[:200])}"
-        words = int(sentence[table.WORDS])
+        words = int(sentence[Sentence.words])
         return Reject(offset + start, place, cause, excerpt(text[start:end]), words)
 
     def _other_lines(
         self, data: Bytes, lines: Ints, sizes: Ints, word_bounds: Ints
     ) -> dict[str, pa.Array]:
         """Comments, ranges and empty nodes, each kept with the word next to it."""
-        at = np.flatnonzero(lines[:, KIND] != table.WORD)
+        at = np.flatnonzero(lines[:, Line.kind] != table.WORD)
         next_words = at - np.arange(len(at))
         trailing = next_words == word_bounds[np.searchsorted(offsets_of(sizes), at, side="right")]
         return {
@@ -186,9 +191,9 @@ class Reader:
 
     def _verbatim(self, data: Bytes, lines: Ints) -> tuple[Bytes, Ints]:
         """The lines as plain CoNLL-U, each with its line feed, and their lengths."""
-        text, offsets = gather(data, lines[:, START].copy(), lines[:, END] + 1)
+        text, offsets = gather(data, lines[:, Line.fields].copy(), lines[:, Line.end] + 1)
         text[offsets[1:] - 1] = table.LINE_FEED
-        if self._columns == STANDARD:
+        if self._columns == COLUMNS:
             return text, np.diff(offsets)
         rewritten = [self._standard(line) for line in string_array(text, offsets).to_pylist()]
         return padded(b"".join(rewritten)), np.array([len(line) for line in rewritten], np.int32)
@@ -198,11 +203,11 @@ class Reader:
         if line.startswith("#") and (self._id_column == 0 or len(cells) != len(self._columns)):
             return b"" if DECLARATION.match(line.encode()) else line.encode()
         named = dict(zip(self._columns, cells, strict=True))
-        return "\t".join(named.get(name, "_") for name in STANDARD).encode() + b"\n"
+        return "\t".join(named.get(name, "_") for name in COLUMNS).encode() + b"\n"
 
 
 def _sent_ids(data: Bytes, sentences: Ints) -> pa.StringArray:
-    starts, ends = sentences[:, table.ID_START].copy(), sentences[:, table.ID_END].copy()
+    starts, ends = sentences[:, Sentence.id_start].copy(), sentences[:, Sentence.id_end].copy()
     return string_array(*gather(data, starts, ends), valid=ends > starts)
 
 
@@ -211,10 +216,10 @@ def _gold_columns(data: Bytes, fields: dict[str, tuple[Ints, Ints]]) -> dict[str
     values = {
         name: string_array(*gather(data, *spans))
         for name, spans in fields.items()
-        if name not in STANDARD[:2]
+        if name not in COLUMNS[:2]
     }
     missing = string_array(b"_" * size, np.arange(size + 1, dtype=np.int32))
-    columns = {f"gold_{name.lower()}": values.pop(name, missing) for name in STANDARD[2:]}
+    columns = {f"gold_{name.lower()}": values.pop(name, missing) for name in COLUMNS[2:]}
     columns["gold_other"] = pa.nulls(size, pa.string())
     if values:
         labels = strings_of(

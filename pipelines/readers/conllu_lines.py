@@ -5,19 +5,19 @@ import numpy as np
 from morph._native.intrinsics import trailing_zeros
 from morph._native.loader import inlined, kernel
 from morph.arrays.buffers import PADDING, Bytes, Ints, Octets
+from morph.arrays.ragged import columns
 from morph.tokenizer.characters import SPACE, kind_at
 from morph.tokenizer.scanner import MAX_WORD_BYTES
 
 MAX_SENTENCE_WORDS = 10_000
 
-# A line's row. Field i is `row[FIELDS + i]:row[FIELDS + i + 1] - 1`.
-KIND, AFTER_BLANK, FIRST, LAST, WIDTH, END, FIELDS = range(7)
-START = FIELDS
+# A line's row. Field i is `row[Line.fields + i]:row[Line.fields + i + 1] - 1`.
+Line = columns("kind after_blank first last width end fields")
 COMMENT, RANGE, EMPTY_NODE, WORD, UNREADABLE = range(5)
 UNNUMBERED = -1
 
 # A sentence's row.
-FIRST_LINE, FAULT, FAULTY_LINE, WORDS, ID_START, ID_END = range(6)
+Sentence = columns("first_line fault faulty_line words id_start id_end")
 SOUND, COLUMNS, BAD_ID, ORDER, BAD_RANGE, NO_FORM, LONG_WORD, LONG_SENTENCE, NO_WORDS = range(9)
 
 TAB, LINE_FEED, CARRIAGE_RETURN, BLANK, HASH, HYPHEN, PERIOD, ZERO, EQUALS = b"\t\n\r #-.0="
@@ -61,7 +61,7 @@ def _read_id(data: Bytes, start: int, end: int) -> tuple[int, int, int]:
 def find_lines(data: Bytes, wide: Octets, id_column: int, lines: Ints) -> int:
     """Fills a row for each line that is not blank, and returns their number."""
     size = len(data) - PADDING
-    columns = lines.shape[1] - FIELDS - 1
+    columns = lines.shape[1] - Line.fields - 1
     count = position = after_blank = 0
     while position < size:
         kind, length = kind_at(data, position)
@@ -73,7 +73,7 @@ def find_lines(data: Bytes, wide: Octets, id_column: int, lines: Ints) -> int:
         while True:
             position = _next_control(wide, position)
             if data[position] == TAB:
-                lines[count, FIELDS + min(width, columns)] = position + 1
+                lines[count, Line.fields + min(width, columns)] = position + 1
                 width += 1
             elif position == size or data[position] in (LINE_FEED, CARRIAGE_RETURN):
                 break
@@ -85,23 +85,23 @@ def find_lines(data: Bytes, wide: Octets, id_column: int, lines: Ints) -> int:
             continue
 
         kind, first, last = COMMENT, 0, 0
-        lines[count, START] = start
+        lines[count, Line.fields] = start
         # Where ID is not the first column, a line may start with the word #.
         if data[start] != HASH or (id_column != 0 and width == columns > 1):
             while data[end - 1] <= BLANK and end > start + 1:
                 end -= 1
                 width -= data[end] == TAB
-            lines[count, FIELDS + min(width, columns)] = end + 1
+            lines[count, Line.fields + min(width, columns)] = end + 1
             if id_column < 0:
                 kind, first = WORD, UNNUMBERED
             elif id_column < min(width, columns):
-                field = FIELDS + id_column
+                field = Line.fields + id_column
                 kind, first, last = _read_id(data, lines[count, field], lines[count, field + 1] - 1)
             else:
                 kind = UNREADABLE
-        lines[count, KIND], lines[count, AFTER_BLANK] = kind, after_blank
-        lines[count, FIRST], lines[count, LAST] = first, last
-        lines[count, WIDTH], lines[count, END] = width, end
+        lines[count, Line.kind], lines[count, Line.after_blank] = kind, after_blank
+        lines[count, Line.first], lines[count, Line.last] = first, last
+        lines[count, Line.width], lines[count, Line.end] = width, end
         after_blank = 0
         count += 1
     return count
@@ -129,16 +129,16 @@ def _sent_id(data: Bytes, start: int, end: int) -> tuple[int, int]:
 
 
 def _fault(lines: Ints, line: int, words: int, range_end: int, form_column: int) -> int:
-    kind, first = lines[line, KIND], lines[line, FIRST]
-    if lines[line, WIDTH] != lines.shape[1] - FIELDS - 1:
+    kind, first = lines[line, Line.kind], lines[line, Line.first]
+    if lines[line, Line.width] != lines.shape[1] - Line.fields - 1:
         return COLUMNS
     if kind == UNREADABLE:
         return BAD_ID
-    if kind == RANGE and not range_end < first == words + 1 < lines[line, LAST]:
+    if kind == RANGE and not range_end < first == words + 1 < lines[line, Line.last]:
         return BAD_RANGE
     if kind != WORD:
         return SOUND
-    length = lines[line, FIELDS + form_column + 1] - 1 - lines[line, FIELDS + form_column]
+    length = lines[line, Line.fields + form_column + 1] - 1 - lines[line, Line.fields + form_column]
     if first not in (words + 1, UNNUMBERED):
         return ORDER
     if length == 0:
@@ -156,8 +156,8 @@ def _sentence_end(lines: Ints, line: int) -> int:
     end = words = number = 0
     after_blank = False
     for index in range(line, len(lines)):
-        kind, first = lines[index, KIND], lines[index, FIRST]
-        after_blank |= lines[index, AFTER_BLANK] == 1
+        kind, first = lines[index, Line.kind], lines[index, Line.first]
+        after_blank |= lines[index, Line.after_blank] == 1
         if kind == COMMENT:
             continue
         starts_over = first == (0 if kind == EMPTY_NODE else 1) and words > 0
@@ -180,24 +180,29 @@ def find_sentences(data: Bytes, lines: Ints, form_column: int, sentences: Ints) 
     while end:
         fault = faulty_line = words = range_end = range_line = id_start = id_end = 0
         for line in range(start, end):
-            kind = lines[line, KIND]
+            kind = lines[line, Line.kind]
             if kind == COMMENT:
                 if id_start == id_end:
-                    id_start, id_end = _sent_id(data, lines[line, START], lines[line, END])
+                    id_start, id_end = _sent_id(
+                        data, lines[line, Line.fields], lines[line, Line.end]
+                    )
                 continue
             if not fault:
                 fault, faulty_line = _fault(lines, line, words, range_end, form_column), line
             if kind == RANGE:
-                range_end, range_line = lines[line, LAST], line
+                range_end, range_line = lines[line, Line.last], line
             words += kind >= WORD
         if not fault and range_end > words:
             fault, faulty_line = BAD_RANGE, range_line
         elif not fault and not words:
             fault = NO_WORDS
-        sentences[count, FIRST_LINE], sentences[count, WORDS] = start, words
-        sentences[count, FAULT], sentences[count, FAULTY_LINE] = fault, faulty_line
-        sentences[count, ID_START], sentences[count, ID_END] = id_start, id_end
+        sentences[count, Sentence.first_line], sentences[count, Sentence.words] = start, words
+        sentences[count, Sentence.fault], sentences[count, Sentence.faulty_line] = (
+            fault,
+            faulty_line,
+        )
+        sentences[count, Sentence.id_start], sentences[count, Sentence.id_end] = id_start, id_end
         count += 1
         start, end = end, _sentence_end(lines, end)
-    sentences[count, FIRST_LINE] = start
+    sentences[count, Sentence.first_line] = start
     return count

@@ -99,7 +99,7 @@ def blocks(
 def read(
     path: str,
     options: InputOptions,
-    tokenizer: "Tokenizer",
+    tokenizer: Tokenizer,
     start: int = 0,
     end: int | None = None,
 ) -> Iterator[WordBatch]:
@@ -109,7 +109,7 @@ def read(
 
 
 def read_texts(
-    texts: pa.Array, ids: pa.Array | None, options: InputOptions, tokenizer: "Tokenizer"
+    texts: pa.Array, ids: pa.Array | None, options: InputOptions, tokenizer: Tokenizer
 ) -> Iterator[WordBatch]:
     """The sentences of documents in memory, keyed as the rows of a Parquet file are."""
     from morph.pipelines.readers.documents import read_documents, rows

@@ -37,7 +37,7 @@ class StreamReader(Protocol):
         """The first place in `begin:stop` from which the file can be read alone, or -1."""
 
     def parse(
-        self, content: Iterable[bytes], offset: int, tokenizer: "Tokenizer"
+        self, content: Iterable[bytes], offset: int, tokenizer: Tokenizer
     ) -> Iterator[WordBatch]:
         """The sentences between two cuts, the first of which is at `offset`."""
 

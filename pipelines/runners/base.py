@@ -22,8 +22,7 @@ TICK_SECONDS = 0.5
 
 def usable_cores() -> int:
     """The cores that this process may use, within a container's quota."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     with suppress(OSError, ValueError):  # no such file, or "max"
         quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
         cores = min(cores, math.ceil(quota / period))

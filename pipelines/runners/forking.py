@@ -9,16 +9,14 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
-from typing import Any, TypeVar
+from typing import Any
 
 from morph.errors import MorphError
 
-Result = TypeVar("Result")
 
-
-def map_forked(
+def map_forked[Result](
     work: Callable[[int], Result], count: int, workers: int
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """Yields `work(i)` for each i below `count`, as they finish. Close it to stop the workers.
 
     The standard pools share one result pipe, and wait for ever if a worker dies while writing.
@@ -39,7 +37,7 @@ def map_forked(
             pipe: Any = wait(busy)[0]
             try:
                 result, error = pipe.recv()
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 raise _death(processes[pipe]) from None
             if error:
                 raise error

@@ -5,46 +5,21 @@ import shutil
 import time
 from concurrent.futures import CancelledError
 from contextlib import ExitStack
-from typing import Any
 
 import apache_beam as beam
 import distributed
 from apache_beam.options.pipeline_options import PipelineOptions
 from apache_beam.runners.dask.dask_runner import DaskOptions, DaskRunner, DaskRunnerResult
-from apache_beam.runners.dask.overrides import _GroupByKeyOnly, _Reshuffle
-from apache_beam.runners.dask.transform_evaluator import TRANSLATIONS, DaskBagOp, GroupByKey
 
 from morph.errors import MorphError
 from morph.pipelines import storage
 from morph.pipelines.model_spec import ModelSpec
 from morph.pipelines.runners.base import TICK_SECONDS, Build, Tick, quiet, usable_cores
+from morph.pipelines.runners.dask_patch import spread_shuffles
 
 # Beam's default would give 128 shards to each task, and so most jobs to one worker.
 PARTITIONS = 512
-FEWEST_PARTITIONS = 16  # after a shuffle: workers may yet join
 SECONDS_WITHOUT_WORKERS = 300
-
-
-class _Spread(DaskBagOp):
-    """Beam's Reshuffle does nothing on Dask, which would leave a huge archive to one worker."""
-
-    def apply(self, input_bag: Any, side_inputs: Any = None) -> Any:
-        return _spread(input_bag.repartition(1))
-
-
-class _Group(GroupByKey):
-    """We group only counts, so one task can. Dask's shuffle of 512 partitions takes 25,000."""
-
-    def apply(self, input_bag: Any, side_inputs: Any = None) -> Any:
-        return _spread(super().apply(input_bag.repartition(1)))
-
-
-def _spread(bag: Any) -> Any:
-    threads = sum(distributed.default_client().nthreads().values())
-    return bag.repartition(max(4 * threads, FEWEST_PARTITIONS))
-
-
-TRANSLATIONS.update({_Reshuffle: _Spread, _GroupByKeyOnly: _Group})
 
 
 def run(
@@ -65,6 +40,7 @@ def run(
         # The output is the one place that every worker is known to reach.
         staged = storage.join(storage.absolute(output), storage.STAGED_FOLDER)
         stack.callback(_remove, staged)
+        stack.enter_context(spread_shuffles())
         pipeline = beam.Pipeline(DaskRunner(), options)
         build(pipeline, spec.staged(staged))
         result = pipeline.run()

@@ -19,11 +19,13 @@ from morph.errors import MorphError
 from morph.pipelines import storage
 from morph.pipelines.model_spec import ModelSpec
 from morph.pipelines.runners.base import Build, Tick
+from morph.pipelines.runners.beam_internals import dataflow_errors
 from morph.pipelines.runners.own_wheel import write_wheel
 
 POLL_SECONDS = 10.0
 # Dataflow starts a process for each core; its default of 12 threads in each holds 12 shards.
 THREADS_PER_PROCESS = 2
+ARM_MACHINE = re.compile(r"[a-z]\da-")  # t2a-standard-4
 
 
 def check(options: beam_options.PipelineOptions) -> None:
@@ -74,7 +76,9 @@ def _equip_workers(options: beam_options.PipelineOptions, count: int | None, scr
     )
     if not worker.sdk_container_image:  # an image of the user's own has morph in it
         setup = options.view_as(beam_options.SetupOptions)
-        setup.extra_packages = [str(write_wheel(scratch)), *(setup.extra_packages or ())]
+        is_arm = ARM_MACHINE.match(worker.machine_type or "")
+        wheel = write_wheel(scratch, "linux_aarch64" if is_arm else "linux_x86_64")
+        setup.extra_packages = [str(wheel), *(setup.extra_packages or ())]
 
 
 def _wait(result: DataflowPipelineResult, tick: Tick) -> None:
@@ -96,10 +100,7 @@ def _wait(result: DataflowPipelineResult, tick: Tick) -> None:
 
 def _cause(result: DataflowPipelineResult) -> str:
     """A worker's message for the user, if the job's log has one, or else its last error."""
-    messages, _ = result._runner.dataflow_client.list_messages(
-        result.job_id(), minimum_importance="JOB_MESSAGE_ERROR"
-    )
-    log = "\n".join(message.message_text for message in messages).strip()
+    log = "\n".join(dataflow_errors(result)).strip()
     ours = re.search(r"MorphError: (.*?)(?: \[while running .*)?$", log, re.MULTILINE)
     cause = ours[1] if ours else log.rpartition("\n")[2]
     return f": {cause}" if cause else ""

@@ -3,54 +3,41 @@
 Workers cannot install it by name: it is on no package index.
 """
 
-import base64
-import hashlib
-import zipfile
-from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
+from packaging.tags import sys_tags
+from wheel.wheelfile import WheelFile
+
 import morph
+from morph._native.loader import SHIPPED
 from morph.errors import MorphError
 
 DISTRIBUTION = "morph_pipeline"
-WHEEL_FILE = b"Wheel-Version: 1.0\nGenerator: morph\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+HEADERS = ("Metadata-Version", "Name", "Version", "Provides-Extra", "Requires-Dist")
 
 
-def write_wheel(folder: Path) -> Path:
+def write_wheel(folder: Path, platform: str) -> Path:
+    """For workers of another platform it has no machine code, and they compile their own."""
     try:
         installed = metadata.distribution(DISTRIBUTION)
     except metadata.PackageNotFoundError:
         raise MorphError(
             "morph must be installed with pip to be sent to workers; or give --sdk_container_image"
         ) from None
-    stem = f"{DISTRIBUTION}-{installed.version}"
-    headers = ("Metadata-Version", "Name", "Version", "Provides-Extra", "Requires-Dist")
-    description = "".join(
-        f"{header}: {value}\n"
-        for header in headers
-        for value in installed.metadata.get_all(header, ())
-    )
-    members = dict(_package_files(Path(morph.__file__).parent, "morph"))
-    members[f"{stem}.dist-info/METADATA"] = description.encode()
-    members[f"{stem}.dist-info/WHEEL"] = WHEEL_FILE
-    record = f"{stem}.dist-info/RECORD"
-    lines = [f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in members.items()]
-    members[record] = "".join([*lines, f"{record},,\n"]).encode()
-    path = folder / f"{stem}-py3-none-any.whl"
-    with zipfile.ZipFile(path, "w") as wheel:
-        for name, data in members.items():
-            wheel.writestr(name, data)
+    native = next((tag for tag in sys_tags() if tag.platform == platform), None)
+    stem, tag = f"{DISTRIBUTION}-{installed.version}", native or "py3-none-any"
+    left_out = {"__pycache__"} if native else {"__pycache__", SHIPPED.name}
+    package, path = Path(morph.__file__).parent, folder / f"{stem}-{tag}.whl"
+    described = [(name, each) for name in HEADERS for each in installed.metadata.get_all(name, ())]
+    with WheelFile(path, "w") as wheel:
+        for parent, children, names in package.walk(follow_symlinks=True):
+            children[:] = sorted(set(children) - left_out)
+            for file in (parent / name for name in sorted(names)):
+                wheel.write(file, file.relative_to(package.parent).as_posix())
+        wheel.writestr(f"{stem}.dist-info/METADATA", "".join(f"{k}: {v}\n" for k, v in described))
+        wheel.writestr(
+            f"{stem}.dist-info/WHEEL",
+            f"Wheel-Version: 1.0\nRoot-Is-Purelib: {str(not native).lower()}\nTag: {tag}\n",
+        )
     return path
-
-
-def _package_files(folder: Path, name: str) -> Iterator[tuple[str, bytes]]:
-    for child in sorted(folder.iterdir()):
-        if child.is_file():
-            yield f"{name}/{child.name}", child.read_bytes()
-        elif child.name != "__pycache__":
-            yield from _package_files(child, f"{name}/{child.name}")
-
-
-def _digest(data: bytes) -> str:
-    return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()

@@ -14,7 +14,7 @@ from morph.errors import MorphError
 from morph.pipelines import storage
 from morph.pipelines.model_spec import ModelSpec
 from morph.pipelines.runners.base import TICK_SECONDS, Build, Tick, quiet, usable_cores
-from morph.pipelines.runners.local import LocalRunner
+from morph.pipelines.runners.beam_internals import LocalRunner, unknown_flags
 
 LOCAL_RUNNERS = ("direct", "fnapi", "bundlebaseddirect", "switchingdirect")
 # The module that runs jobs there, and the extra that it needs.
@@ -38,7 +38,9 @@ class Runner:
         self.is_local = self.kind in LOCAL_RUNNERS
         if not self.is_local:
             self._remote = _remote_module(name, self.kind)
-        _refuse_unknown(flags)
+        # Beam drops what it does not know, so a misspelt flag of ours would change the result.
+        if unknown := flags and unknown_flags(flags):
+            raise MorphError(f"neither morph nor Beam knows these arguments: {' '.join(unknown)}")
         if self.kind == "dataflow":
             self._remote.check(self.options)
         if workers is not None and workers < 1:
@@ -89,17 +91,6 @@ def _remote_module(name: str, kind: str) -> ModuleType:
         return importlib.import_module(f"{__package__}.{module}")
     except ImportError as error:
         raise MorphError(f"--runner {name} needs morph's `{extra}` extra: {error}") from error
-
-
-def _refuse_unknown(flags: Sequence[str]) -> None:
-    """Beam drops what it does not know, so a misspelt flag of ours would change the result."""
-    if not flags:
-        return
-    parser = beam_options._BeamArgumentParser(allow_abbrev=False, conflict_handler="resolve")
-    for group in PipelineOptions.__subclasses__():
-        group._add_argparse_args(parser)
-    if unknown := parser.parse_known_args(flags)[1]:
-        raise MorphError(f"neither morph nor Beam knows these arguments: {' '.join(unknown)}")
 
 
 def _throttled(tick: Tick) -> Tick:

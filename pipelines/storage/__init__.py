@@ -156,12 +156,6 @@ def open_stream(path: str) -> IO[bytes]:
     return io.BufferedReader(_ExplainedReader(path, content, cause, file))
 
 
-def read_range(path: str, start: int, stop: int) -> bytes:
-    with open_raw(path) as file:
-        file.seek(start)
-        return file.read(max(stop - start, 0))
-
-
 def read_bytes(path: str) -> bytes:
     with open_raw(path) as file:
         return file.read()

@@ -19,16 +19,19 @@ def test_snippets(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     snippets = re.findall(r"```(sh|python)\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
     assert len(snippets) >= 3
-    names = {"__name__": "__main__"}
+    script = []
     for language, code in snippets:
         if language == "python":
-            exec(compile(code, page, "exec"), names)
+            script.append(code)
             continue
-        for line in code.splitlines():
+        for line in code.replace("\\\n", "").splitlines():
             if line.startswith("morph "):
                 assert main(shlex.split(line)[1:]) == 0
             else:
                 subprocess.run(line, shell=True, check=True)
+    # As a file, which worker processes import again: `exec` would hide a missing main guard.
+    Path("script.py").write_text("\n".join(script))
+    subprocess.run([sys.executable, "script.py"], check=True)
 
 
 def test_the_example_tagger_learns_from_our_features(tmp_path, monkeypatch, capsys):

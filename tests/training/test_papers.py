@@ -1,12 +1,12 @@
 """The two papers' recipes, on a small invented language."""
 
 import itertools
+import json
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.models import FastText
-from gensim.models.fasttext import save_facebook_model
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -16,9 +16,10 @@ from morph.pipelines.cli import main
 from morph.training.data import read_data
 from morph.training.loop import Run
 from morph.training.papers import bilstm
-from morph.training.papers.embeddings import load_vectors
+from morph.training.papers.embeddings import train_vectors
 from morph.training.papers.flags import STAGES
 from morph.training.papers.patterns import PatternTrainer
+from morph.training.papers.vector_files import load_vectors
 
 SYLLABLES = ["".join(pair) for pair in itertools.product("bdlmps", "eiou")]
 STEMS = ["".join(pair) for pair in itertools.product(SYLLABLES, repeat=2)]
@@ -161,15 +162,39 @@ def test_an_interrupted_bilstm_ends_like_an_unbroken_one(dictionary, tmp_path, p
 
 
 def test_subword_vectors_equal_gensim_s(dictionary, tmp_path):
-    model = FastText([["żaba", "yö", "kot"]] * 5, vector_size=8, bucket=100, workers=1)
-    save_facebook_model(model, str(tmp_path / "vectors.bin"))
-    words = ["żaba", "żabą", "öitä", "a"]
-    vectors, missing = load_vectors(str(tmp_path / "vectors.bin"), subwords=True).look_up(words)
-    assert vectors == pytest.approx(model.wv[words], abs=1e-3)
+    # gensim 4.4 trained this model on three words, and gave these vectors.
+    model = Path(__file__).with_name("fasttext") / "vectors.bin"
+    expected = json.loads(model.with_suffix(".json").read_bytes())
+    vectors, missing = load_vectors(str(model), subwords=True).look_up(list(expected))
+    assert vectors == pytest.approx(np.array([*expected.values()]), abs=1e-3)
     assert not missing.any()
-    flags = ["--recipe", "bilstm", "--subwords", "--embeddings", tmp_path / "vectors.bin"]
+    flags = ["--recipe", "bilstm", "--subwords", "--embeddings", model]
     assert train(dictionary, tmp_path / "model", *flags, "--epochs", 1) == 0
     assert morph.load(tmp_path / "model").analyze(["żabą"])[0][0].origin == "guess"
+
+
+@pytest.mark.parametrize("subwords", [False, True])
+def test_words_of_like_contexts_get_like_vectors(tmp_path, subwords):
+    choose = random.Random(0).choices
+    topics = [[f"{topic}{n:03}x" for n in range(150)] for topic in ("kissa", "laiva")]
+    lines = (" ".join(choose(topics[n % 2], k=50)) for n in range(600))
+    (tmp_path / "text.txt").write_text("\n".join(lines))
+    trained = train_vectors([str(tmp_path / "text.txt")], subwords, seed=0)
+    vectors, missing = trained.look_up([topics[0][0], topics[0][1], topics[1][0], "kissa999x"])
+    assert missing.ravel().tolist() == [0, 0, 0, not subwords]
+    distances = np.linalg.norm(vectors - vectors[0], axis=1)
+    assert distances[1] < distances[2] / 2
+
+
+def test_vectors_from_a_binary_file(tmp_path):
+    rows = ("yö ".encode(), np.float32([1, 0.5]), b"\nkot ", np.float32([-1, 2]), b"\n")
+    content = b"".join((b"2 2\n", *rows))
+    (tmp_path / "vectors.bin").write_bytes(content)
+    vectors, _ = load_vectors(str(tmp_path / "vectors.bin"), False).look_up(["kot", "yö"])
+    assert vectors.tolist() == [[-1, 2], [1, 0.5]]
+    (tmp_path / "vectors.bin").write_bytes(content[:-3])
+    with pytest.raises(morph.MorphError, match="cannot be read"):
+        load_vectors(str(tmp_path / "vectors.bin"), False)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])

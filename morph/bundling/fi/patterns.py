@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable
 from functools import wraps
 from os.path import commonprefix
-from typing import Any, TypeVar
+from typing import Any
 
 from morph.bundling.fi.tags import retag, upos_of
 from morph.lexicon.patterns import (
@@ -15,13 +15,11 @@ from morph.lexicon.patterns import (
     shared_length,
 )
 
-Result = TypeVar("Result")
-
 _patterns: dict[Pattern, Pattern] = {}
 _induce = PatternInducer()
 
 
-def per_pattern(function: Callable[..., Result]) -> Callable[..., Result]:
+def per_pattern[Result](function: Callable[..., Result]) -> Callable[..., Result]:
     """Caches by a pattern's identity: hashing a verb's 1,500 supplements each time is slow."""
     results: dict[tuple[Hashable, ...], tuple[Pattern, Result]] = {}
 

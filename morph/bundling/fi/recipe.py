@@ -16,6 +16,7 @@ from morph.bundling.fi.tags import universal
 from morph.bundling.fi.transducer import Transducer, load
 from morph.bundling.fi.treebank import training_sentences
 from morph.bundling.fi.vocabulary import Vocabulary, core_words
+from morph.bundling.frequencies import corpus_frequencies
 from morph.lexicon.language import GoldWord, Language
 from morph.lexicon.patterns import Lexeme
 
@@ -50,7 +51,7 @@ def treebank(data: Path) -> list[list[GoldWord]]:
 
 @cache
 def language() -> Language:
-    counts = _counts("fi")
+    counts = corpus_frequencies("fi")
     teacher, core = (Transducer(load(name).to_att_code()) for name in ("describe", "analyse"))
     listed = Vocabulary(teacher, counts).lexemes()
     compared = merged([lexeme for lexeme in listed if is_compared(lexeme)])
@@ -60,7 +61,7 @@ def language() -> Language:
     lexemes = estimate(lexemes, affixes.tails(tags), counts)
     lexemes = with_parts(lexemes, affixes.modifier_tags(tags))
     lexemes += [*spoken_lexemes(lexemes), *with_frequencies(compared, lexemes)]
-    lexemes += english_lexemes(counts, _counts("en"))
+    lexemes += english_lexemes(counts, corpus_frequencies("en"))
     tags = _tags_of(lexemes)
     return Language(
         lexemes=lexemes,
@@ -72,13 +73,6 @@ def language() -> Language:
         bound_tags=frozenset(tag for tag in tags if "BOUND" in tag),
         name_tags=affixes.name_tags(tags),
     )
-
-
-def _counts(language_code: str) -> dict[str, float]:
-    """Lower-case forms, with their occurrences in a billion words."""
-    from wordfreq import get_frequency_dict
-
-    return {form: share * 1e9 for form, share in get_frequency_dict(language_code, "large").items()}
 
 
 def _tags_of(lexemes: Sequence[Lexeme]) -> list[str]:

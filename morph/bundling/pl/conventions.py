@@ -39,7 +39,7 @@ class Place(NamedTuple):
         index = self.at + distance
         return self.sentence[index] if 0 <= index < len(self.sentence) else EDGE
 
-    def clause(self) -> list["Place"]:
+    def clause(self) -> list[Place]:
         """The other words between the nearest punctuation marks or subordinators."""
         places = []
         for step in (-1, 1):

@@ -30,13 +30,6 @@ class Cells:
     words: list[str]
 
 
-def corpus_frequencies() -> dict[str, float]:
-    """Lower-case forms, with their occurrences in a billion words."""
-    from wordfreq import get_frequency_dict
-
-    return {form: share * 1e9 for form, share in get_frequency_dict("pl", "large").items()}
-
-
 def _slots_of(pattern: Pattern, slot_ids: dict[tuple[str, ...], int]) -> dict[tuple[str, str], int]:
     tags: dict[tuple[str, str], list[str]] = {}
     for prefix, suffix, tag in pattern:

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
+from morph.bundling.frequencies import corpus_frequencies
 from morph.bundling.pl import classes
 from morph.bundling.pl.affixes import SHAPES, tails_of
-from morph.bundling.pl.frequency import attribute, corpus_frequencies
+from morph.bundling.pl.frequency import attribute
 from morph.bundling.pl.sgjp import Homonym, homonyms
 from morph.bundling.pl.tags import expand, grammatical_class, universal
 from morph.bundling.pl.treebank import treebank
@@ -160,4 +161,4 @@ def language_of(dictionary: Iterable[Homonym], frequencies: Mapping[str, float])
 
 
 def language() -> Language:
-    return language_of(homonyms(), corpus_frequencies())
+    return language_of(homonyms(), corpus_frequencies("pl"))

@@ -8,7 +8,7 @@ import numpy as np
 
 from morph.arrays.ragged import Table, viewed
 from morph.arrays.suffix_tree import SuffixTree
-from morph.arrays.trie import FIRST_ITEM, child
+from morph.arrays.trie import Node, child
 
 ROOT_LETTERS = 2  # how far the extended tree reaches into the root
 CACHED_PATHS = 50_000
@@ -82,7 +82,7 @@ class PatternTree:
         nodes, node, depth = self._roots.nodes, 0, 0
         while depth < len(ending) and (below := child(nodes, node, ord(ending[-1 - depth]))):
             node, depth = below, depth + 1
-        items = self._items[nodes[node, FIRST_ITEM] : nodes[node + 1, FIRST_ITEM]]
+        items = self._items[nodes[node, Node.first_item] : nodes[node + 1, Node.first_item]]
         return depth, dict(items.tolist())
 
     def _collect(self, prefixes: tuple[str, ...], path: str, length: int) -> Candidates:

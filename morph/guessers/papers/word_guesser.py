@@ -7,13 +7,12 @@ import numpy as np
 
 from morph._native.loader import kernel
 from morph.analysis import Origin
-from morph.arrays.ragged import Table, code_points, text_of
+from morph.arrays.ragged import Table, code_points, columns, text_of
 from morph.cascade.workspace import (
     AS_WRITTEN,
     CERTAIN,
-    END,
     MAX_LEMMAS,
-    START,
+    Word,
     Workspace,
     add_lemma,
     add_reading,
@@ -24,18 +23,24 @@ from morph.lexicon.tables import MAX_LENGTH, Lexicon
 Guess = tuple[str, Sequence[int], float]  # a lemma, its tag ids and their probability
 
 GUESS = int(Origin.GUESS)
+Row = columns("word letters tags chance")  # of a guess; the middle two are counts
 
 
 @kernel
 def _add(letters: Table, work: Workspace, guesses: Table, text: Table, tags: Table) -> None:
-    """A row of `guesses` is a word, its numbers of letters and tags, and their probability."""
     start = first = 0
     for row in range(len(guesses)):
-        word, length, count = guesses[row, 0], guesses[row, 1], guesses[row, 2]
+        word, length, count = (
+            guesses[row, Row.word],
+            guesses[row, Row.letters],
+            guesses[row, Row.tags],
+        )
         end = copy(text, start, start + length, work.pool, work.pool[0])
         lemma = add_lemma(work, letters, word, end, GUESS, AS_WRITTEN)
         for index in range(first, first + count):
-            add_reading(work.words, work.readings, word, lemma, tags[index], guesses[row, 3])
+            add_reading(
+                work.words, work.readings, word, lemma, tags[index], guesses[row, Row.chance]
+            )
         start, first = start + length, first + count
 
 
@@ -48,7 +53,7 @@ class WordGuesser(ABC):
         """For each word, its best guess and the others of probability `least` or more."""
 
     def add_guesses(self, work: Workspace, wanting: Table, least: int) -> None:
-        spans = work.words[wanting][:, [START, END]].tolist()
+        spans = work.words[wanting][:, [Word.start, Word.end]].tolist()
         text = text_of(work.text[: spans[-1][1]])
         found = self.guess([text[start:end] for start, end in spans], least / CERTAIN)
         rows: list[int] = []
@@ -60,5 +65,5 @@ class WordGuesser(ABC):
                     rows += word, len(lemma), len(tags), round(chance * CERTAIN)
                     lemmas.append(lemma)
                     tag_ids += tags
-        table = np.array(rows, np.int32).reshape(-1, 4)
+        table = np.array(rows, np.int32).reshape(-1, len(Row))
         _add(self._letters, work, table, code_points("".join(lemmas)), np.array(tag_ids, np.int32))

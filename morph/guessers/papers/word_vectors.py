@@ -1,4 +1,4 @@
-"""Pretrained word vectors as plain tables, so that serving them needs no gensim."""
+"""Pretrained word vectors as plain tables."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -59,7 +59,7 @@ class WordVectors:
                 missing[index] = 1
         return vectors, missing
 
-    def without(self, words: Iterable[str]) -> "WordVectors":
+    def without(self, words: Iterable[str]) -> WordVectors:
         dropped = set(words)
         kept = {word: row for word, row in self._rows.items() if word not in dropped}
         return WordVectors([*kept], self._vectors[[*kept.values()]], self._subwords, self._lengths)
@@ -73,6 +73,6 @@ class WordVectors:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Table]) -> "WordVectors":
+    def from_arrays(cls, arrays: Mapping[str, Table]) -> WordVectors:
         words = unpack_lines(arrays["words"])
         return cls(words, arrays["vectors"], arrays["subwords"], arrays["lengths"].tolist())

@@ -1,13 +1,16 @@
 """Which of a word's analyses fit a treebank's labels, however partial those are."""
 
 import functools
+import re
 
 from morph.lexicon.language import GoldWord
+
+LEMMA_MARKS = re.compile("[#-]")
 
 
 def loose_lemma(lemma: str) -> str:
     """Treebanks differ in case, and in how they mark a compound's parts."""
-    return lemma.lower().replace("#", "").replace("-", "") or lemma
+    return LEMMA_MARKS.sub("", lemma.lower()) or lemma
 
 
 @functools.cache

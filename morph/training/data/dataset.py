@@ -36,7 +36,7 @@ class Dataset:
     sentences: list[list[GoldWord]] = field(default_factory=list)
 
     @classmethod
-    def of_readings(cls, readings: Iterable[Reading]) -> "Dataset":
+    def of_readings(cls, readings: Iterable[Reading]) -> Dataset:
         ids: dict[str, int] = {}
         columns: dict[str, list[Any]] = {name: [] for name in SCHEMA.names}
         for form, lemma, tag, count in readings:
@@ -47,7 +47,7 @@ class Dataset:
         return cls(pa.table(columns, SCHEMA), [(tag,) for tag in ids])
 
     @classmethod
-    def of_sentences(cls, sentences: list[list[GoldWord]]) -> "Dataset":
+    def of_sentences(cls, sentences: list[list[GoldWord]]) -> Dataset:
         words = [word for sentence in sentences for word in sentence]
         tokens = Counter(word.form for word in words)
         readings = (
@@ -59,7 +59,7 @@ class Dataset:
         return cls(rows.table, rows.tag_sets, sentences)
 
     @classmethod
-    def join(cls, parts: Sequence["Dataset"]) -> "Dataset":
+    def join(cls, parts: Sequence[Dataset]) -> Dataset:
         ids: dict[tuple[str, ...], int] = {}
         tables = [SCHEMA.empty_table()]
         for part in parts:
@@ -69,7 +69,7 @@ class Dataset:
         sentences = [sentence for part in parts for sentence in part.sentences]
         return cls(pa.concat_tables(tables), list(ids), sentences)
 
-    def where(self, mask: Any) -> "Dataset":
+    def where(self, mask: Any) -> Dataset:
         """The rows that a boolean mask picks, without the sentences."""
         return Dataset(self.table.filter(mask), self.tag_sets)
 

@@ -3,20 +3,21 @@
 import numpy as np
 
 from morph._native.loader import kernel
-from morph.arrays.ragged import Table, columns_of, owners_of, spans
+from morph.arrays.ragged import Table, columns, columns_of, owners_of, spans
 from morph.cascade import steps
 from morph.cascade.workspace import CERTAIN, CHUNK, Workspace, new_workspace
-from morph.guessers.analogies import KIN_START, MOST_KIN, PAIR_OF, Analogies, list_kin
+from morph.guessers.analogies import MOST_KIN, Analogies, Kin, list_kin
 from morph.guessers.candidates import Guide
-from morph.guessers.neighbours import NEIGHBOUR
+from morph.guessers.neighbours import Neighbour
 from morph.lexicon.compiler import Compiled, stable_hash
-from morph.lexicon.tables import FIRST_SUPPLEMENT, MAX_LENGTH, PATTERN, TAG, Lexicon
+from morph.lexicon.tables import MAX_LENGTH, LexemeRow, Lexicon, PatternRow, SupplementRow
 from morph.lexicon.tagset import components_of
 
 MOST_FORMS = 80_000
 EDITS_A_PAIR = 6
 LEAST_COUNT = 2
 LEAST_RELIABILITY = 0.03
+Pair = columns("word kin pair start")
 
 
 def learn_analogies(compiled: Compiled, guide: Guide, tag_classes: Table) -> Analogies:
@@ -29,10 +30,10 @@ def learn_analogies(compiled: Compiled, guide: Guide, tag_classes: Table) -> Ana
 
     def codes_of(lexemes: Table) -> tuple[Table, Table]:
         """The codes of the lexemes' tags, and for each the index of its lexeme."""
-        patterns = lexicon.lexemes[lexemes, PATTERN]
-        starts = lexicon.patterns[:, FIRST_SUPPLEMENT]
+        patterns = lexicon.lexemes[lexemes, LexemeRow.pattern]
+        starts = lexicon.patterns[:, PatternRow.first_supplement]
         sizes = starts[patterns + 1] - starts[patterns]
-        found = codes[lexicon.supplements[spans(starts[patterns], sizes), TAG]]
+        found = codes[lexicon.supplements[spans(starts[patterns], sizes), SupplementRow.tag]]
         return found, owners_of(sizes)
 
     words, kin, pairs, related = _pairs(compiled, guide)
@@ -95,7 +96,13 @@ def _list_pairs(
     count, kin = 0, work.features
     for word in range(len(lexemes)):
         for row in range(list_kin(lexicon, guide, work, word)):
-            found[count, 0], found[count, 1] = lexemes[word], kin[row, NEIGHBOUR]
-            found[count, 2], found[count, 3] = kin[row, PAIR_OF], kin[row, KIN_START]
+            found[count, Pair.word], found[count, Pair.kin] = (
+                lexemes[word],
+                kin[row, Neighbour.lexeme],
+            )
+            found[count, Pair.pair], found[count, Pair.start] = (
+                kin[row, Kin.pair],
+                kin[row, Kin.start],
+            )
             count += 1
     return count

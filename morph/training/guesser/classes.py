@@ -8,7 +8,7 @@ import numpy as np
 
 from morph.arrays.ragged import Table, code_points, columns_of, offsets_of, table_of
 from morph.arrays.suffix_tree import build_suffix_tree
-from morph.arrays.trie import LABEL, item_nodes_of, parents_of
+from morph.arrays.trie import Node, item_nodes_of, parents_of
 from morph.guessers.candidates import (
     ALL_WORDS,
     BORROWS,
@@ -24,7 +24,7 @@ from morph.guessers.evidence import CHECK_SHIFT, IS_WHOLE, LEMMA_DEPTH, check_of
 from morph.lexicon.compiler import Compiled, StringPool, distinct_patterns
 from morph.lexicon.letters import PLAIN, mix
 from morph.lexicon.patterns import SHORTEST_STEM, Lexeme, prefix_of, shared_length
-from morph.lexicon.tables import CATEGORY, prefixes_in
+from morph.lexicon.tables import TagRow, prefixes_in
 from morph.lexicon.tagset import components_of
 
 # Each form's lemmas, with the tags that it has under them.
@@ -72,7 +72,7 @@ class ClassedWords:
         self.words, self.by_analogy = words, by_analogy
         self.has_lemmas = any(lemma != form for form, each in words.items() for lemma, _ in each)
         lexicon, self._tagset = compiled.lexicon, compiled.tagset
-        self._categories = lexicon.tags[:, CATEGORY].tolist()
+        self._categories = lexicon.tags[:, TagRow.category].tolist()
         self._prefixes = tuple(prefixes_in(lexicon)[1:])
         self._bundles: dict[Sequence[str], list[tuple[int, ...]]] = {}
         self.forms = list(words)
@@ -210,6 +210,6 @@ def _stem_ends(stems: Table) -> Table:
     nodes, parents = item_nodes_of(stems), parents_of(stems)
     ends = np.zeros(len(nodes), np.int32)
     for shift in range(0, 32, 8):
-        ends |= stems[nodes, LABEL] % 127 << shift
+        ends |= stems[nodes, Node.label] % 127 << shift
         nodes = parents[nodes]
     return ends

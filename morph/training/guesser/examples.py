@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from morph.arrays.ragged import Table
+from morph.cascade.steps import lay_out, propose, step_bits
 from morph.cascade.workspace import CHUNK, new_workspace
-from morph.guessers.candidates import BORROWS, CASE_RULE, Inputs
+from morph.guessers.candidates import BORROWS, Class, Inputs
 from morph.guessers.guesser import Describer
 from morph.lexicon.compiler import Compiled, compile_lexicon
 from morph.lexicon.language import Language
@@ -62,7 +63,7 @@ class Material:
             rest = dataclasses.replace(self.language, lexemes=fold.lexemes)
             describer = self.describer(usable & ~hidden, compile_lexicon(rest, self.compiled))
             words = np.flatnonzero(usable & hidden)
-            parts += self._fold_examples(describer, words, steps.step_bits(steps), random)
+            parts += self._fold_examples(describer, words, step_bits(steps), random)
             run.say(f"guesser: examples from fold {number}")
         if not any(len(part.targets) for part in parts):
             return None
@@ -79,8 +80,8 @@ class Material:
             forms = [classed.forms[word][-MAX_LENGTH:] for word in chunk.tolist()]
             for index in np.flatnonzero(random.random(len(forms)) < self.capitalise).tolist():
                 forms[index] = forms[index][:1].upper() + forms[index][1:]
-            steps.lay_out(lexicon, work, forms)
-            wanting = work.listed[: steps.propose(lexicon, work, len(forms), steps)]
+            lay_out(lexicon, work, forms)
+            wanting = work.listed[: propose(lexicon, work, len(forms), steps)]
             inputs = describer.describe(work, wanting, *room)
             pairs = chunk[wanting, None] * span + inputs.classes
             targets = right[np.searchsorted(right, pairs)] == pairs
@@ -93,7 +94,9 @@ class Material:
     ) -> None:
         """A candidate that borrows a lemma is right by that lemma, not by its class."""
         classed, guide = self.classed, describer.guide
-        for row, place in np.argwhere(guide.classes[inputs.classes, CASE_RULE] == BORROWS).tolist():
+        for row, place in np.argwhere(
+            guide.classes[inputs.classes, Class.case_rule] == BORROWS
+        ).tolist():
             form, (_, end, added) = classed.forms[words[row]], inputs.rules[row, place]
             lemma = form.lower()[:end] + string_at(guide.strings, added)
             (tag,) = classed.classes[inputs.classes[row, place]].tags

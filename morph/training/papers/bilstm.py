@@ -23,7 +23,8 @@ from morph.training.data.dataset import Dataset
 from morph.training.export import export_onnx
 from morph.training.induction import lexemes_of
 from morph.training.loop import Run, fit
-from morph.training.papers.embeddings import WIDTH, load_vectors, train_vectors
+from morph.training.papers.embeddings import WIDTH, train_vectors
+from morph.training.papers.vector_files import load_vectors
 
 UNKNOWN_WORD_RATE = 0.02
 PUBLISHED_RATE = 1e-4

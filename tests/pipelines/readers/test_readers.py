@@ -36,7 +36,9 @@ FIRST = (
     + line("3.1", "ole")
     + "\n"
 )
-SECOND = line("0.1", "on") + "".join(map(line, range(1, 5), ["_", "#", '"', "NA"])) + "\n"
+SECOND = (
+    line("0.1", "on") + "".join(map(line, range(1, 5), ["_", "#", '"', "NA"], strict=False)) + "\n"
+)
 THIRD = "# sent_id = a-3\n" + line(1, "Hän") + "\n"
 TREEBANK = FIRST + SECOND + THIRD
 PROSE = "Hän sanoi, ettei tule.\nSelvä."

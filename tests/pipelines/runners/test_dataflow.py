@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import platform
 import re
 import runpy
 import shutil
@@ -103,11 +104,12 @@ def new_python(folder, wheel):
 
     It borrows our dependencies, unless MORPH_TEST_CLEAN_INSTALL has pip fetch the wheel's own.
     """
-    venv.create(folder, symlinks=True)
+    is_clean = "MORPH_TEST_CLEAN_INSTALL" in os.environ and folder.name == "worker"
+    venv.create(folder, symlinks=True, with_pip=is_clean)
     python = folder / "bin" / "python"
     packages = Path(sysconfig.get_path("purelib", vars={"base": folder}))
-    if os.environ.get("MORPH_TEST_CLEAN_INSTALL") and folder.name == "worker":
-        pip = [sys.executable, "-m", "pip", "--python", python]
+    if is_clean:
+        pip = [python, "-m", "pip"]
         run(*pip, "install", "--no-compile", f"{wheel}[gcp]")
     else:
         zipfile.ZipFile(wheel).extractall(packages)
@@ -155,6 +157,7 @@ def test_an_installed_morph_sends_workers_all_that_they_need(gcs, service, tmp_p
         staged.mkdir()
         staged_files(service.jobs[0], staged)
         [wheel] = (staged / "extra_packages.txt").read_text().split()
+        assert wheel.endswith("-cp314-cp314-linux_x86_64.whl") == (platform.machine() == "x86_64")
         worker = new_python(tmp_path / "worker", staged / wheel)
         private.rename(tmp_path / "out-of-reach")
         run(worker, "-I", Path(__file__).with_name("dataflow_worker.py"), "pipeline.pb", cwd=staged)

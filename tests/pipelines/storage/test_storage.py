@@ -68,7 +68,9 @@ def test_ranges(anywhere):
     path = storage.join(anywhere, "a.txt")
     storage.write_bytes(path, TEXT)
     for start, stop in [(0, 0), (0, 1), (7, 20000), (len(TEXT) - 1, 10**6), (len(TEXT), 10**6)]:
-        assert storage.read_range(path, start, stop) == TEXT[start:stop]
+        with storage.open_raw(path) as file:
+            file.seek(start)
+            assert file.read(stop - start) == TEXT[start:stop]
 
 
 def test_empty_files(anywhere):

@@ -1,14 +1,11 @@
-"""Beam's FnApiRunner with each stage's bundles spread over forked processes.
-
-Beam's own parallel modes listen on every interface, import everything again in each worker, fix
-the workers' shares in advance and hang when one dies. A fork inherits the prepared stage instead.
-"""
+"""All that leans on Beam's private names. Check it against each new version of Beam."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from typing import Any
 
+from apache_beam.options import pipeline_options
 from apache_beam.portability.api import beam_fn_api_pb2
 from apache_beam.runners.portability.fn_api_runner.fn_runner import BundleManager, FnApiRunner
 
@@ -17,7 +14,29 @@ from morph.pipelines.runners.forking import map_forked
 BUNDLES_PER_WORKER = 256
 
 
+def unknown_flags(flags: Sequence[str]) -> list[str]:
+    """Those that no group of Beam's options takes."""
+    parser = pipeline_options._BeamArgumentParser(allow_abbrev=False, conflict_handler="resolve")
+    for group in pipeline_options.PipelineOptions.__subclasses__():
+        group._add_argparse_args(parser)
+    return parser.parse_known_args(flags)[1]
+
+
+def dataflow_errors(result: Any) -> list[str]:
+    """The errors in a Dataflow job's log."""
+    messages, _ = result._runner.dataflow_client.list_messages(
+        result.job_id(), minimum_importance="JOB_MESSAGE_ERROR"
+    )
+    return [message.message_text for message in messages]
+
+
 class LocalRunner(FnApiRunner):
+    """FnApiRunner with each stage's bundles spread over forked processes.
+
+    Beam's own parallel modes listen on every interface, import everything again in each worker,
+    fix the workers' shares in advance and hang when one dies. A fork inherits the prepared stage.
+    """
+
     def __init__(self, workers: int, after_bundle: Callable[[], None] = lambda: None) -> None:
         super().__init__()
         self._workers = workers
