@@ -140,6 +140,24 @@ def _omorfi_symbols(tag: str) -> list[str]:
     return symbols
 
 
+def _unimorph_symbols(tag: str) -> list[str]:
+    """A nested symbol ends in its layer: ACC(1,SG) of a verb gives 1/obj and sg/obj."""
+    is_verb = tag.startswith("v")
+    symbols, layers = [], [""]
+    for symbol, opens, closes in re.findall(r"([^;,()]+)(\(?)|(\))", tag):
+        is_argument = is_verb and opens and len(layers) == 1
+        if closes:
+            layers = layers[:-1] or layers
+        elif opens and symbol == "pss":
+            layers.append("/psor")
+        elif is_argument:
+            layers.append({"nom": "", "acc": "/obj"}.get(symbol, f"/{symbol}"))
+        else:
+            symbols.append(symbol + layers[-1])
+            layers += layers[-1:] * len(opens)
+    return symbols
+
+
 def _symbols(tag: str) -> tuple[list[str], dict[str, str]]:
     """A tag's symbols in lower case, with the meanings peculiar to its scheme."""
     if "UPOS=" in tag:
@@ -148,7 +166,7 @@ def _symbols(tag: str) -> tuple[list[str], dict[str, str]]:
     if tag.startswith("<"):
         return re.findall(r"<([^<>]+)>", tag.split(">+")[0] + ">"), _APERTIUM
     if ";" in tag:
-        return tag.split(";"), _UNIMORPH
+        return _unimorph_symbols(tag), _UNIMORPH
     if ":" in tag:
         return tag.split(":"), _NKJP
     return re.split(r"[+|,\s_]+", tag), _GIELLA
@@ -161,7 +179,8 @@ def _feats(features: dict[str, str]) -> str:
 @lru_cache(maxsize=1 << 16)
 def universal(tag: str) -> tuple[str, str]:
     """A tag's UPOS and FEATS; X and _ if its scheme is unknown."""
-    upos, *rest = tag.removesuffix("|_").split("|")
+    head = tag.partition(" ")[0]  # `joined_tag` writes the data's own tag after a space
+    upos, *rest = (head if "|" in head else tag).removesuffix("|_").split("|")
     if upos in UPOS and all(map(UD_FEATURE.fullmatch, rest)):
         return upos, _feats(dict(feature.split("=") for feature in rest))
     symbols, peculiar = _symbols(tag)
@@ -172,8 +191,10 @@ def universal(tag: str) -> tuple[str, str]:
     upos, *meanings = _CLASSES[classes[0]].split()
     if upos == "NOUN" and "prop" in symbols:
         upos = "PROPN"
-    if "v.ptcp" in symbols:
-        meanings.append("VerbForm=Part")
     for symbol in symbols:
-        meanings += peculiar.get(symbol, _FEATURES.get(symbol, "")).split()
+        plain, _, layer = symbol.partition("/") if peculiar is _UNIMORPH else (symbol, "", "")
+        found = peculiar.get(plain, _FEATURES.get(plain, ""))
+        meanings += (found.replace("=", f"[{layer}]=") if layer else found).split()
+    # V;V.CVB;IND is a converb all the same.
+    meanings += (_CLASSES[each].split()[1] for each in classes if each.startswith("v."))
     return upos, _feats(dict(meaning.split("=") for meaning in meanings))

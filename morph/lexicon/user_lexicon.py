@@ -7,6 +7,7 @@ import numpy as np
 
 from morph.errors import MorphError
 from morph.lexicon.compiler import compile_lexicon, distinct_patterns
+from morph.lexicon.headings import LABELS, joined_tag, named_columns
 from morph.lexicon.language import Language, Tail
 from morph.lexicon.paradigms import Paradigms, inflected_like
 from morph.lexicon.patterns import Lexeme, PatternInducer
@@ -16,7 +17,6 @@ from morph.lexicon.tagset import Tagset
 from morph.lexicon.universal import UPOS, universal
 
 LIKE = "like"
-COLUMNS = ("form", "lemma", "tag", "upos", "feats")  # that a header may name
 USAGE = "write FORM, LEMMA and TAG with tabs between them, or LEMMA like KNOWN_LEMMA"
 
 
@@ -27,7 +27,7 @@ def add_user_lexicon(
     paradigms = Paradigms(lexicon, tagset)
     lexemes: list[Lexeme] = []
     readings: dict[str, list[tuple[str, str]]] = {}
-    for number, fields in _entries(path):
+    for number, fields in _entries(path, tagset):
         try:
             if _is_analogy(fields, tagset):
                 lexemes += _analogy(paradigms, fields[0], *fields[2:])
@@ -50,7 +50,7 @@ def add_user_lexicon(
     return lexicon._replace(tags=tags), own, tagset
 
 
-def _entries(path: Path) -> Iterator[tuple[int, list[str]]]:
+def _entries(path: Path, tagset: Tagset) -> Iterator[tuple[int, list[str]]]:
     try:
         text = path.read_text(encoding="utf-8")
     except UnicodeError as error:
@@ -59,19 +59,34 @@ def _entries(path: Path) -> Iterator[tuple[int, list[str]]]:
         ) from error
     except OSError as error:
         raise MorphError(f"{path}: {error.strerror}") from error
-    order: list[int] = []
+
+    def meaning(tag: str) -> tuple[str, str]:
+        return tagset.rows[tagset.ids[tag]][1:] if tag in tagset.ids else universal(tag)
+
+    columns: dict[str, int] = {}
+    header: list[str] = []
+    is_first = True
     for number, line in enumerate(text.replace("\ufeff", "").split("\n"), 1):
         if not line.strip() or line.strip() == "#" or line.startswith("# "):
             continue
         fields = _fields(normalize(line))
-        names = [field.lower() for field in fields]
-        if {"form", "lemma"} <= set(names):
-            order = [names.index(name) for name in COLUMNS if name in names]
-            order = order[:3] if "tag" in names else order
-        elif order and fields[1:2] != [LIKE]:
-            yield number, [fields[index] for index in order if index < len(fields)]
-        else:
+        try:
+            named = named_columns(fields)
+        except ValueError as error:
+            if is_first:  # further on it is an entry, such as "tokens, base, NOUN"
+                raise MorphError(f"{path}, line {number}: {error}") from None
+            named = None
+        is_first = False
+        if named:
+            columns, header = named, fields
+        elif not columns or (fields[1:2] == [LIKE] and _is_analogy(fields, tagset)):
             yield number, fields
+        elif len(fields) > len(header):
+            raise MorphError(f"{path}, line {number}: more columns than the header names")
+        else:
+            cells = {name: fields[index] for name, index in columns.items() if index < len(fields)}
+            form, lemma, upos, feats, tag = (cells.get(n, "") for n in ("form", "lemma", *LABELS))
+            yield number, [form, lemma, joined_tag(upos, feats, tag, meaning)]
 
 
 def _fields(line: str) -> list[str]:

@@ -65,6 +65,10 @@ def _check(settings: object) -> None:
             expected = "an object that gives each contraction a list of words"
         if not fits:
             raise ValueError(f"{name} must be {expected}")
-    for pattern in (*settings.get("joiners", ()), *settings.get("tokens", ())):
+    if "" in settings.get("contractions", ()):
+        raise ValueError("a contraction is empty")
+    patterns = *settings.get("joiners", ()), *settings.get("tokens", ())
+    re.compile("|".join(f"(?:{pattern})" for pattern in patterns))  # they are used as one
+    for pattern in patterns:
         if re.compile(f"(?:{pattern})").fullmatch(""):
             raise ValueError(f"the expression {pattern!r} matches empty text")

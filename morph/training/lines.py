@@ -1,5 +1,6 @@
 """The lines of a training file, freed of what editors and operating systems add."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from io import TextIOWrapper
@@ -13,6 +14,7 @@ from morph.errors import MorphError
 BLOCK_CHARACTERS = 1 << 22
 MAX_LINE_CHARACTERS = 1 << 24
 MAX_WORD_CHARACTERS = 1000
+NULL_FLUSH = re.compile(r"(?<![^\]$\s])\0+")  # as `lt-proc -z` ends each piece of its output
 
 Opener = Callable[[str], IO[bytes]]  # gives a file's bytes, decompressed
 
@@ -52,9 +54,10 @@ def read_blocks(path: str, encoding: str = "utf-8", opener: Opener = open_local)
                 if len(rest) == MAX_LINE_CHARACTERS:
                     cause = f"the line is longer than {MAX_LINE_CHARACTERS:,} characters"
                     raise line_error(path, line + text.count("\n"), cause)
+                text = NULL_FLUSH.sub("", text + rest) if "\0" in text + rest else text + rest
                 if "\0" in text:
                     raise MorphError(f"{path}: is not {encoding} text; see --encoding")
-                block = Block(path, line, clean(text + rest))
+                block = Block(path, line, clean(text))
                 line += block.text.count("\n")
                 yield block
     except UnicodeError as error:

@@ -78,3 +78,37 @@ def test_an_empty_lexicon_changes_nothing(tmp_path):
 def test_a_bad_entry_is_named(tmp_path, content, message):
     with pytest.raises(morph.MorphError, match=f"mine.tsv.*{message}"):
         load(tmp_path, content)
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "expected"),
+    [
+        ("lemma word tag", "jep jeppis INTJ", ("INTJ", "_", "INTJ")),
+        ("Word_Form Base POS", "jeppis jep INTJ", ("INTJ", "_", "INTJ")),
+        ("form lemma upos tag", "jeppis jep NOUN N1", ("NOUN", "_", "NOUN|_ N1")),
+        (
+            "form lemma tag feats upos",
+            "jeppis jep N1 Case=Gen ADJ",
+            ("ADJ", "Case=Gen", "ADJ|Case=Gen N1"),
+        ),
+        ("form lemma upos xpos", "jeppis jep NOUN N+Gen", ("NOUN", "Case=Gen", "N+Gen")),
+    ],
+)
+def test_every_column_of_a_header_counts(tmp_path, header, row, expected):
+    first = load(tmp_path, f"{header}\n{row}\n".replace(" ", "\t").encode()).analyze(["jeppis"])[0][
+        0
+    ]
+    assert (first.lemma, first.upos, first.feats, first.tag) == ("jep", *expected)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"lemma\tspelling\ttag\n", "line 1: a header must name form"),
+        (b"form\tword\tlemma\ttag\n", "two columns for the form: form and word"),
+        (b"form\tlemma\ttag\na\tb\tc\tX\n", "line 2: more columns"),
+    ],
+)
+def test_a_header_that_is_half_understood_is_refused(tmp_path, content, message):
+    with pytest.raises(morph.MorphError, match=message):
+        load(tmp_path, content)

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from morph.errors import MorphError
+from morph.lexicon.headings import LABELS, joined_tag, named_columns
 from morph.lexicon.universal import universal
 from morph.training.data.dataset import SCHEMA, Dataset
 from morph.training.lines import MAX_WORD_CHARACTERS, Block
@@ -22,13 +23,12 @@ NUMBER = re.compile(r"[0-9]+([.,][0-9]+)?|inf")
 COMMA_SEPARATED = re.compile(r"[^;,]+,[^;,]+,.+")
 POSITIONAL_TAG = re.compile(r"[a-z][a-z0-9_]*(?:[.+|][a-z0-9_]+)*:[\w:.+|-]+")
 UNIMORPH_TAG = re.compile(r"[A-Z][A-Z0-9.]*;\S+")
-SGJP_NOTICE = re.compile(r"^#<COPYRIGHT>.*?^#</COPYRIGHT>", re.MULTILINE | re.DOTALL)
-HEADINGS = {
-    "form": {"form", "word", "wordform", "word form", "token", "surface", "inflected"},
-    "lemma": {"lemma", "base", "baseform", "base form"},
-    "tag": {"tag", "tags", "features", "feats", "msd", "analysis"},
-    "count": {"count", "freq", "frequency"},
+# A whole tag, and what tells a piece of one from an extra column: if positional, or UniMorph's.
+WHOLE_AND_PIECE = {
+    True: (r"^[a-z][\w:.+|-]*\w$", r":|^[.+]"),
+    False: (r"^[A-Z][A-Z0-9.]*(;\S*[^;\s])?$", r";|^[A-Z][A-Z0-9.+]*$"),
 }
+SGJP_NOTICE = re.compile(r"^#<COPYRIGHT>.*?^#</COPYRIGHT>", re.MULTILINE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Layout:
     columns: dict[str, int]
     header: str | None
     positional: bool  # tags such as subst:sg:nom.acc:m3+adv, which stand for several
-    extra_columns: bool  # SGJP's name classes and qualifiers, UniMorph's segmentations
+    width: int | None  # None where more may follow: SGJP's qualifiers, UniMorph's segmentations
 
 
 def without_notice(text: str) -> str:
@@ -47,16 +47,6 @@ def without_notice(text: str) -> str:
     if "#<COPYRIGHT>" not in text:
         return text
     return SGJP_NOTICE.sub(lambda notice: "\n" * notice[0].count("\n"), text, count=1)
-
-
-def _named_columns(fields: Sequence[str]) -> dict[str, int] | None:
-    columns = {
-        name: index
-        for index, heading in enumerate(fields)
-        for name, spellings in HEADINGS.items()
-        if heading.lower() in spellings
-    }
-    return columns if columns.keys() >= {"form", "lemma", "tag"} else None
 
 
 def _mostly(pattern: re.Pattern[str], values: Sequence[str]) -> bool:
@@ -84,9 +74,15 @@ def find_layout(path: str, sample: Sequence[str]) -> Layout:
     separator = "\t" if has_tabs or _mostly(COMMA_SEPARATED, sample) else ";"
     lines = [line for line in sample if line.count(separator) >= 2]
     rows = [[field.strip(' "') for field in line.split(separator)] for line in lines]
-    if rows and (named := _named_columns(rows[0])):
-        tags = [row[named["tag"]] for row in rows[1:] if len(row) > named["tag"]]
-        return Layout(separator, named, lines[0].strip(), _mostly(POSITIONAL_TAG, tags), True)
+    try:
+        named = named_columns(rows[0]) if rows else None
+    except ValueError as error:
+        raise MorphError(f"{path}: {error}") from None
+    if named:
+        last = next(named[label] for label in reversed(LABELS) if label in named)
+        tags = [row[last] for row in rows[1:] if len(row) > last]
+        positional = _mostly(POSITIONAL_TAG, tags)
+        return Layout(separator, named, lines[0].rstrip(), positional, len(rows[0]))
     first, second, tags = ([row[index] for row in rows] for index in range(3))
     positional, unimorph = _mostly(POSITIONAL_TAG, tags), _mostly(UNIMORPH_TAG, tags)
     if _mostly(NUMBER, tags) or (not _are_tags(tags) and any(map(_are_tags, (first, second)))):
@@ -97,10 +93,10 @@ def find_layout(path: str, sample: Sequence[str]) -> Layout:
     # UniMorph and Morfologik's own sources put the lemma first.
     swapped = _is_lemma_first(first, second, unimorph or (positional and separator == ";"))
     columns = {"form": int(swapped), "lemma": int(not swapped), "tag": 2}
-    extra_columns = positional or unimorph
-    if not extra_columns or any(row[3].isdigit() for row in rows if len(row) > 3):
+    has_extras = positional or unimorph
+    if not has_extras or any(row[3].isdigit() for row in rows if len(row) > 3):
         columns["count"] = 3
-    return Layout(separator, columns, None, positional, extra_columns)
+    return Layout(separator, columns, None, positional, None if has_extras else 4)
 
 
 def expand_tags(tags: str) -> tuple[str, ...]:
@@ -160,14 +156,39 @@ def _counts(rows: _Rows, layout: Layout) -> pa.Int64Array:
     return pc.if_else(pc.equal(counts, ""), "1", counts).cast(pa.int64())
 
 
+def _are_shifted(rows: _Rows, form: pa.StringArray, layout: Layout) -> NDArray[np.bool_]:
+    """Where a dictionary's third column is no whole tag, or its fourth holds a piece of one."""
+    tags, extras = rows.column(2), rows.column(3).dictionary_encode()
+    whole, piece = WHOLE_AND_PIECE[layout.positional]
+    is_piece = [
+        bool(re.search(piece, extra)) or (layout.positional and universal(extra)[0] != "X")
+        for extra in extras.dictionary.to_pylist()
+    ]
+    has_piece = np.array(is_piece, bool)[extras.indices.to_numpy()]
+    has_piece &= _mask(pc.not_equal(rows.column(3), form))  # UniMorph's segmentation of EU
+    return has_piece | ((rows.widths > 3) & ~_mask(pc.match_substring_regex(tags, whole)))
+
+
+def _tags(positional: bool, upos: str, feats: str, tag: str) -> tuple[str, ...]:
+    if not tag and not upos:
+        tag, feats = feats, ""
+    tags = expand_tags(tag) if positional and tag else (tag,)
+    return tuple(joined_tag(upos, feats, each) for each in tags) if upos or feats else tags
+
+
 def _parse_block(block: Block, layout: Layout, known: dict[str, tuple[str, ...]]) -> Dataset:
     rows = _Rows(block, layout)
-    form, lemma, tag = (rows.column(layout.columns[name]) for name in ("form", "lemma", "tag"))
-    lengths = np.stack([pc.utf8_length(column).to_numpy() for column in (form, lemma, tag)])
+    form, lemma = (rows.column(layout.columns[name]) for name in ("form", "lemma"))
+    labels = (rows.column(layout.columns[n]) if n in layout.columns else "" for n in LABELS)
+    tag = pc.binary_join_element_wise(*labels, "\n")
+    filled = form, lemma, pc.utf8_trim(tag, "\n")
+    lengths = np.stack([pc.utf8_length(column).to_numpy() for column in filled])
     expected = "expected form, lemma (or _), tag and optionally a count, separated by tabs"
     rows.refuse(lengths.min(axis=0) == 0, expected)
-    if not layout.extra_columns:
-        rows.refuse(rows.widths > 4, expected)
+    if layout.width:
+        rows.refuse(rows.widths > layout.width, f"too many columns; {expected}")
+    else:
+        rows.refuse(_are_shifted(rows, form, layout), "a stray tab has moved or cut the tag")
     too_long = lengths[:2].max(axis=0) > MAX_WORD_CHARACTERS
     rows.refuse(too_long, f"a word is longer than {MAX_WORD_CHARACTERS} characters")
     if layout.positional and pc.any(pc.match_substring(lemma, ":")).as_py():
@@ -180,7 +201,7 @@ def _parse_block(block: Block, layout: Layout, known: dict[str, tuple[str, ...]]
     for index, spelling in enumerate(spellings):
         if spelling not in known:
             try:
-                known[spelling] = expand_tags(spelling) if layout.positional else (spelling,)
+                known[spelling] = _tags(layout.positional, *spelling.split("\n"))
             except ValueError as error:
                 rows.refuse(tags.indices.to_numpy() == index, str(error))
     table = pa.table([form, lemma, tags.indices, _counts(rows, layout)], SCHEMA.names).cast(SCHEMA)

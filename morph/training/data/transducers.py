@@ -8,15 +8,28 @@ from typing import NamedTuple
 from morph.lexicon.language import Reading
 from morph.lexicon.patterns import shared_length
 from morph.training.data.dataset import Dataset
-from morph.training.lines import MAX_WORD_CHARACTERS, Block, line_error, numbered_lines
+from morph.training.lines import (
+    MAX_LINE_CHARACTERS,
+    MAX_WORD_CHARACTERS,
+    Block,
+    line_error,
+    numbered_lines,
+)
 
 WEIGHT = re.compile(r"-?[0-9]+[.,][0-9]+(e[-+]?[0-9]+)?|[0-9]+|inf|\+\?")
 HAS_TAGS = re.compile(r".\+[\w?]|<\w+>|\[\w+=")
-FLAG_OR_WEIGHT = re.compile(r"@[PNDRCU]\.[^@]*@|@0@|@_EPSILON_SYMBOL_@|\[WEIGHT=[^\]]*\]")
+FLAG_OR_WEIGHT = re.compile(
+    r"@[PNDRCU]\.[^@]*@|@0@|@_EPSILON_SYMBOL_@|\[WEIGHT=[^\]]*\]|<W:[^<>]*>"
+)
 OMORFI_PART = re.compile(r"\[WORD_ID=(.+?)(?:_[0-9]+)?\](?=\[|$)")
 PLUS_PART = re.compile(r"(.+?)\+(?!\+)(.+)")
 # Escapes and [format blanks] are matched too, so that a ^ inside them starts nothing.
-STREAM_TOKEN = re.compile(r"\\.|\[(?:\\.|[^\[\]\\])*+\]|\^((?:\\.|[^^$\\])*+)(\$?)")
+STREAM_TOKEN = re.compile(
+    r"\\.|\[(?:\\.|[^\[\]\\])*+(?:\]|(?P<open>\Z))|\^(?P<unit>(?:\\.|[^^$\\])*+)(?P<closed>\$?)",
+    re.DOTALL,
+)
+# The part of a multiword that never changes: take<vblex># out, or take# out<vblex>.
+INVARIABLE = re.compile(r"(?:(?<=>)#|(?<=[^\\])#(?=[ _-]))((?:\\.|[^<+\\])*)")
 STREAM_FIELD = re.compile(r"(?:\\.|[^/\\])+")
 STREAM_UNIT = re.compile(r"\^[^^$/]+/[^^$]*(<\w+>|\*)[^^$]*\$")
 ANGLE_PART = re.compile(r"\+?((?:\\.|[^<\\])++)((?:<[^<>]+>)+)")
@@ -43,15 +56,13 @@ def _unescape(text: str) -> str:
 
 
 def _parse_angles(analysis: str) -> Parse | None:
-    body, _, queue = analysis.partition("># ")  # take<vblex><pres># out
-    parts = ANGLE_PART.findall(body + ">" if queue else body)
+    parts = ANGLE_PART.findall(INVARIABLE.sub("", analysis))
     if not parts:
         return None
     # Parts marked <cmp> are a compound's; what follows its head are enclitics: dar<vblex>+me<prn>.
     head = next((i for i, (_, tags) in enumerate(parts) if "<cmp" not in tags), len(parts) - 1)
     lemmas = [_unescape(lemma) for lemma, _ in parts[: head + 1]]
-    if queue:
-        lemmas[-1] += f" {_unescape(queue)}"
+    lemmas[-1] += _unescape("".join(INVARIABLE.findall(analysis)))
     return Parse(lemmas, "+".join([parts[head][1], *map("".join, parts[head + 1 :])]))
 
 
@@ -136,18 +147,35 @@ def parse_lookup(blocks: Iterable[Block]) -> Dataset:
     return cohorts.dataset()
 
 
+def _units(blocks: Iterable[Block]) -> Iterator[tuple[str, int, str]]:
+    """Each lexical unit with its file and line. A blank may span lines, and so blocks."""
+    blank = ""
+    for path, first_line, text in blocks:
+        text, line, counted = blank + text, first_line - blank.count("\n"), 0
+        blank = ""
+        for token in STREAM_TOKEN.finditer(text):
+            line, counted = line + text.count("\n", counted, token.start()), token.start()
+            if token["open"] is not None:
+                blank, opened = token[0], line
+            elif token["closed"] == "":
+                raise line_error(path, line, f"expected ^form/analysis$, found {token[0][:80]!r}")
+            elif token["closed"]:
+                yield path, line, token["unit"]
+        if len(blank) > MAX_LINE_CHARACTERS:
+            break
+    if blank:
+        raise line_error(path, opened, "a blank that starts with [ is never closed")
+
+
 def parse_stream(blocks: Iterable[Block]) -> Dataset:
     cohorts = _Cohorts()
-    for path, number, line in numbered_lines(blocks):
-        for token in STREAM_TOKEN.finditer(line):
-            if token[1] is None:
-                continue
-            form, *analyses = STREAM_FIELD.findall(token[1]) or [""]
-            if not token[2] or not analyses:
-                raise line_error(path, number, f"expected ^form/analysis$, found {token[0][:80]!r}")
-            form = _unescape(form)
-            cohorts.tokens[form] += 1
-            for analysis in analyses:
-                if not analysis.startswith("*") or analysis.endswith(">"):
-                    cohorts.add(form, analysis, path, number)
+    for path, number, unit in _units(blocks):
+        form, *analyses = STREAM_FIELD.findall(unit) or [""]
+        if not analyses:
+            raise line_error(path, number, f"expected ^form/analysis$, found {unit[:80]!r}")
+        form = " ".join(_unescape(form).split())
+        cohorts.tokens[form] += 1
+        for analysis in analyses:
+            if not analysis.startswith("*") or analysis.endswith(">"):
+                cohorts.add(form, analysis, path, number)
     return cohorts.dataset()
