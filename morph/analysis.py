@@ -37,6 +37,19 @@ class Analysis(NamedTuple):
     parts: tuple[str, ...]  # the lemmas of a compound's parts; empty for other words
 
 
+class AnnotatedWord(NamedTuple):
+    """A word of a text, with the reading that was chosen for it."""
+
+    form: str
+    start: int  # in characters; the words of a multiword token share its span
+    end: int
+    lemma: str
+    upos: str
+    feats: str
+    confidence: float
+    analyses: list[Analysis]
+
+
 class AnalysisBatch(NamedTuple):
     """The analyses of many words as columns. Word i owns rows `offsets[i]:offsets[i + 1]`."""
 

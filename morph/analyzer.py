@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morph.analysis import Analysis, AnalysisBatch, Form
+from morph.analysis import Analysis, AnalysisBatch, AnnotatedWord, Form
 from morph.cascade import steps
 from morph.cascade.ranking import WEIGHTS, Ranker, Results, new_results, rank
 from morph.cascade.results import joined, to_analyses, to_batch, to_sets, trimmed
@@ -29,8 +29,11 @@ from morph.model_folder.files import LEXICON_FILE, RANKER_FILE
 from morph.model_folder.folder import ModelFolder
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from morph.context.model import ContextModel
     from morph.lexicon.generation import Generator
+    from morph.text.texts import Texts
 
 CACHED_WORDS = 400_000
 USUAL_LETTERS = CHUNK * MAX_LENGTH
@@ -162,12 +165,28 @@ class Analyzer:
         tokens = np.fromiter(map(ids.__getitem__, itertools.chain(*listed)), np.int32)
         words = list(ids)
         results = self._results(words)
-        rows = self.context.choose(words, to_batch(results), tokens, np.array(offsets))
+        rows, _ = self.context.choose(words, to_batch(results), tokens, np.array(offsets))
         rows, places = np.unique(rows, return_inverse=True)
         with _collector_paused(len(tokens) > CHUNK):
             analyses = to_analyses(results._replace(readings=results.readings[rows]), self.tagset)
             chosen = list(map(analyses.__getitem__, places.tolist()))
             return [chosen[start:end] for start, end in itertools.pairwise(offsets)]
+
+    def annotate(self, text: str) -> list[list[AnnotatedWord]]:
+        """The text's sentences, with each word's reading chosen in context if the model can."""
+        return self._texts.annotate(text)
+
+    def annotate_texts(self, texts: Iterable[str | None]) -> pa.Table:
+        """The same for a list or a pandas, Polars or Arrow column, in the nested layout."""
+        return self._texts.annotate_texts(_listed(texts) if isinstance(texts, str) else texts)
+
+    @property
+    def _texts(self) -> Texts:
+        if not hasattr(self._local, "texts"):
+            from morph.text.texts import Texts
+
+            self._local.texts = Texts(self)
+        return self._local.texts
 
     def generate(
         self, lemma: str, *, upos: str | None = None, feats: str | None = None

@@ -3,6 +3,7 @@
 The sums are of whole numbers, which the compiler may reorder into vector instructions.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -78,11 +79,15 @@ class Embeddings:
         _sum_words(features, self._values, self._tags, sums, most, vectors)
         return vectors
 
-    def best_rows(self, features: Features, row_ends: Table, words: Table, states: Table) -> Table:
-        """For each token, the row that best matches its state. The earlier row wins a tie."""
+    def best_rows(
+        self, features: Features, row_ends: Table, words: Table, states: Table
+    ) -> tuple[Table, Table]:
+        """Each token's likeliest row, and its probability. The earlier row wins a tie."""
         best, state = np.empty(len(words), np.int32), np.empty(WIDTH, np.int32)
-        _choose_rows(features, self._values, self._tags, row_ends, words, states, state, best)
-        return best
+        chances = np.ones(len(words), np.float32)
+        tables = self._values, self._tags
+        _choose_rows(features, *tables, row_ends, words, states, state, best, chances)
+        return best, chances
 
 
 @kernel
@@ -125,6 +130,7 @@ def _choose_rows(
     states: Table,
     state: Table,
     best: Table,
+    chances: Table,
 ) -> None:
     keys = features.row_keys
     for token in range(len(words)):
@@ -136,6 +142,7 @@ def _choose_rows(
             state[index] = np.int32(states[token, index] * np.float32(WHOLE))
         trust = USUAL_TRUST + _match(state, values[keys[first, PRIOR]])
         lexical = highest = 0
+        total = 1.0  # the odds of the rows so far, against the best of them
         for row in range(first, end):
             same = row > first
             for column in range(LEMMA, PRIOR):
@@ -146,5 +153,9 @@ def _choose_rows(
                     lexical += _match(state, values[keys[row, column]])
             score = lexical + _match(state, tags[features.row_tags[row], SCORED])
             score += trust * features.row_priors[row] // WHOLE
+            if row > first:
+                odds = math.exp(-abs(score - highest) / (WHOLE * UNIT))
+                total = total * odds + 1 if score > highest else total + odds
             if row == first or score > highest:
                 best[token], highest = row, score
+        chances[token] = 1 / total

@@ -46,12 +46,15 @@ class ContextModel:
         batch: AnalysisBatch,
         token_words: ArrayLike,
         sentence_offsets: ArrayLike,
-    ) -> Table:
-        """The row of `batch` that suits each token. Tokens are indices into the distinct words."""
+    ) -> tuple[Table, Table]:
+        """The row of `batch` that suits each token, and its probability.
+
+        Tokens are indices into the distinct words.
+        """
         word_ids = np.asarray(token_words, np.int32)
-        chosen = np.empty(len(word_ids), np.int32)
+        chosen, chances = np.empty(len(word_ids), np.int32), np.empty(len(word_ids), np.float32)
         if not len(word_ids):
-            return chosen
+            return chosen, chances
         embeddings, row_ends = self._embeddings, _ends_of_choices(batch)
         forms = words.to_pylist() if isinstance(words, pa.Array) else words
         features = embeddings.features(forms, batch)
@@ -59,8 +62,9 @@ class ContextModel:
         for grid in token_grids(np.asarray(sentence_offsets), GRID_TOKENS):
             ids = word_ids.take(grid)
             states = self._network(vectors.take(ids, axis=0)).reshape(-1, WIDTH)
-            chosen[grid.ravel()] = embeddings.best_rows(features, row_ends, ids.ravel(), states)
-        return chosen
+            best = embeddings.best_rows(features, row_ends, ids.ravel(), states)
+            chosen[grid.ravel()], chances[grid.ravel()] = best
+        return chosen, chances
 
 
 def _ends_of_choices(batch: AnalysisBatch) -> Table:

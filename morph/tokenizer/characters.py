@@ -18,12 +18,12 @@ INVISIBLE = "\xad\u200c\u2060\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2
 
 
 def _kinds() -> Bytes:
-    by_category = {"Ll": LOWER, "Lu": UPPER, "Lt": UPPER, "Lo": UPPER, "Zs": SPACE, "Cc": SPACE}
+    by_category = {"Ll": LOWER, "Lu": UPPER, "Lt": UPPER, "Lo": UPPER, "Zs": SPACE}
     by_category |= {"Mn": MARK, "Mc": MARK, "Me": MARK}
     categories = map(unicodedata.category, map(chr, range(TABLED)))
     kinds = np.array([by_category.get(category, OTHER) for category in categories], np.uint8)
     for kind, characters in (
-        (SPACE, "\u200b"),
+        (SPACE, "\0\t\x1a\x1c\x1d\x1e\x1f\u200b"),  # other controls are tokens, and so are kept
         (LINE_END, "\n\r\v\f\x85\u2028\u2029"),
         (MARK, INVISIBLE),
         (DIGIT, "0123456789"),

@@ -59,10 +59,10 @@ def _is_bound(data: Bytes, starts: Ints, ends: Ints, index: int, mode: int) -> b
         return True
     if stop - position == 1 and data[position] == ord(" "):
         return False
-    return _has_hard_break(data, np.int64(position), np.int64(stop), mode)
+    return has_hard_break(data, np.int64(position), np.int64(stop), mode)
 
 
-def _has_hard_break(data: Bytes, position: Any, stop: Any, mode: int) -> bool:
+def has_hard_break(data: Bytes, position: Any, stop: Any, mode: int) -> bool:
     while position < stop:
         kind, length = kind_at(data, position)
         if kind != LINE_END:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from morph.arrays.buffers import (
     Bytes,
@@ -27,6 +28,7 @@ from morph.tokenizer.roles import RoleFinder
 from morph.tokenizer.rules import Rules, load_rules
 from morph.tokenizer.scanner import MAX_WORD_BYTES, Scanner
 from morph.tokenizer.sentences import JOINED, LOOKAHEAD, Token, find_sentences
+from morph.tokenizer.spacing import find_paragraphs, find_spaces, without_colours
 
 BLOCK_BYTES = 1 << 21
 
@@ -45,6 +47,8 @@ class Passage(NamedTuple):
     sentence_offsets: Ints
     starts: np.ndarray
     ends: np.ndarray
+    spaces: NDArray[np.bool_]  # whether white space follows each word's token
+    paragraphs: NDArray[np.int64]  # for each sentence, where its paragraph starts
     tokens: pa.StringArray  # the multiword token of each word, or null
     overlong: list[tuple[int, bytes]]  # the offset and beginning of each word left out
 
@@ -111,19 +115,22 @@ class Tokenizer:
         """The sentences of valid UTF-8, in bounded memory, however it is cut into blocks."""
         mode = line_break_mode(line_breaks)
         data = b""
-        begin = 0
+        begin, paragraph = 0, -1
         for block in blocks:
             if len(data) - begin > 2 * LOOKAHEAD:
                 # The last character may be incomplete.
                 size = _character_start(data, len(data) - 1)
                 horizon = _character_start(data, size - LOOKAHEAD)
-                passage, resume = self._passage(padded(data[:size]), begin, horizon, mode, origin)
+                passage, resume = self._passage(
+                    data[:size], begin, horizon, mode, origin, paragraph
+                )
+                paragraph = int(passage.paragraphs.max(initial=paragraph))
                 yield passage
                 dropped = _character_start(data, max(0, resume - CONTEXT))
                 data, begin, origin = data[dropped:], resume - dropped, origin + dropped
             data += block
         if data:
-            yield self._passage(padded(data), begin, len(data), mode, origin)[0]
+            yield self._passage(data, begin, len(data), mode, origin, paragraph)[0]
 
     def _forget(self) -> None:
         self._generation = self.vocabulary.generation
@@ -132,9 +139,10 @@ class Tokenizer:
         self._multiwords.forget()
 
     def _passage(
-        self, data: Bytes, begin: int, horizon: int, mode: int, origin: int
+        self, text: bytes, begin: int, horizon: int, mode: int, origin: int, paragraph: int
     ) -> tuple[Passage, int]:
         """The sentences from `begin` that end by `horizon`, and where to go on from."""
+        data = padded(without_colours(text))
         self.vocabulary.make_room()
         if self._generation != self.vocabulary.generation:
             self._forget()
@@ -159,7 +167,9 @@ class Tokenizer:
 
         joined = np.flatnonzero(ids == JOINED)
         ids[joined] = self.vocabulary.intern_spans(data, starts[joined], ends[joined])
-        return self._words(data, starts, ends, ids, bounds, origin, beginnings), resume
+        paragraphs = np.empty(len(bounds) - 1, np.int64)
+        find_paragraphs(data, starts[bounds[:-1]], mode, origin, paragraph, paragraphs)
+        return self._words(data, starts, ends, ids, bounds, origin, paragraphs, beginnings), resume
 
     def _sentences(self, data: Bytes, begin: int, mode: int) -> tuple[Ints, Ints, Ints, Ints]:
         """The tokens' starts, ends and ids, and the offsets of sentences among them."""
@@ -196,6 +206,7 @@ class Tokenizer:
         ids: Ints,
         bounds: Ints,
         origin: int,
+        paragraphs: NDArray[np.int64],
         overlong: list[tuple[int, bytes]],
     ) -> Passage:
         """Puts the words of multiword tokens in their place."""
@@ -205,11 +216,15 @@ class Tokenizer:
         rows = np.repeat(at - np.arange(len(at)), counts) + np.arange(len(word_ids))
         ids = splice(ids, at, counts, word_ids)
         written, _ = gather(data, token_starts, token_ends)
+        ends, spaces = splice(ends, at, counts, token_ends), np.empty(len(ids), np.bool_)
+        find_spaces(data, ends, spaces)
         return Passage(
             word_ids=ids,
             sentence_offsets=bounds + added[np.searchsorted(at, bounds)],
             starts=splice(starts, at, counts, token_starts) + np.int64(origin),
-            ends=splice(ends, at, counts, token_ends) + np.int64(origin),
+            ends=ends + np.int64(origin),
+            spaces=spaces,
+            paragraphs=paragraphs,
             tokens=sparse_strings(written, token_ends - token_starts, rows, len(ids)),
             overlong=overlong,
         )

@@ -1,14 +1,14 @@
 """The lines of a training file, freed of what editors and operating systems add."""
 
+import codecs
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from io import TextIOWrapper
-from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from pathlib import Path
+from typing import IO, Any, NamedTuple
 
-from smart_open.compression import compression_wrapper
-
+from morph.archives import compression_of, decompressed
 from morph.errors import MorphError
 
 BLOCK_CHARACTERS = 1 << 22
@@ -35,9 +35,7 @@ def line_error(path: str, line: int, cause: str) -> MorphError:
 
 
 def open_local(path: str) -> IO[bytes]:
-    return compression_wrapper(
-        Path(path).open("rb"), "rb", filename=PurePosixPath(path).name.lower()
-    )
+    return decompressed(Path(path).open("rb"), compression_of(path))
 
 
 def clean(text: str) -> str:
@@ -48,7 +46,9 @@ def clean(text: str) -> str:
 def read_blocks(path: str, encoding: str = "utf-8", opener: Opener = open_local) -> Iterator[Block]:
     line = 1
     try:
-        with TextIOWrapper(opener(path), encoding) as stream:
+        file: Any = opener(path)
+        has_mark = file.peek(3).startswith(codecs.BOM_UTF8)  # which beats --encoding
+        with TextIOWrapper(file, "utf-8" if has_mark else encoding) as stream:
             while text := stream.read(BLOCK_CHARACTERS):
                 rest = stream.readline(MAX_LINE_CHARACTERS)
                 if len(rest) == MAX_LINE_CHARACTERS:

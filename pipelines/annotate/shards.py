@@ -14,8 +14,7 @@ from morph.arrays.buffers import take
 from morph.arrays.vocabulary import Vocabulary
 from morph.errors import MorphError
 from morph.pipelines import storage
-from morph.pipelines.annotate.annotator import Annotator, Sourced, borrow_annotator
-from morph.pipelines.annotate.row_group import RowGroup
+from morph.pipelines.annotate.annotators import borrow_annotator
 from morph.pipelines.annotate.tasks import Span, Task
 from morph.pipelines.model_spec import ModelSpec
 from morph.pipelines.output.folder import OutputFolder
@@ -23,6 +22,8 @@ from morph.pipelines.parquet.writer import ParquetWriter
 from morph.pipelines.readers import InputOptions, read
 from morph.schemas import output
 from morph.schemas.annotate_metrics import Counts, Rejected
+from morph.text.annotator import Annotator, Sourced
+from morph.text.row_group import RowGroup
 
 GROUPS_A_STREAM_SHARD = 6
 

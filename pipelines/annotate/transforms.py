@@ -72,7 +72,7 @@ def _annotate_texts(
     texts: list, spec: ModelSpec, disambiguate: bool, options: InputOptions, skip_rejects: bool
 ) -> Iterator[pa.Table]:
     from morph.arrays.buffers import strings_of
-    from morph.pipelines.annotate.annotator import borrow_annotator
+    from morph.pipelines.annotate.annotators import borrow_annotator
     from morph.pipelines.readers.documents import ROW_SHIFT
 
     ids, contents = zip(*map(_pair, texts), strict=True)

@@ -1,7 +1,6 @@
 """`morph annotate`: a corpus in, a folder of Parquet out."""
 
 import argparse
-import ctypes
 import json
 import sys
 import time
@@ -12,7 +11,6 @@ import pyarrow as pa
 
 from morph.errors import MorphError
 from morph.pipelines import storage
-from morph.pipelines.annotate import exchange
 from morph.pipelines.annotate.plan import Plan, Settings, make_plan
 from morph.pipelines.cli.model_options import add_model_options, model_options
 from morph.pipelines.model_spec import ModelSpec
@@ -22,7 +20,6 @@ from morph.schemas import output
 
 TOO_MANY_REJECTS = 3
 SECONDS_BETWEEN_LOG_LINES = 5
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -65,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
 
     if args.max_rejects < 0:
         raise MorphError(f"--max-rejects must be 0 or more, not {args.max_rejects}")
-    _keep_freed_memory()
+    pa.set_memory_pool(pa.system_memory_pool())  # which NumPy shares, so less lies idle
     runner.check_paths([*args.inputs, args.output])
     spec = ModelSpec(**model_options(args))
     settings = Settings(args.layout, args.disambiguate, input_options(args), args.shard_size)
@@ -75,8 +72,6 @@ def run(args: argparse.Namespace) -> int:
         if not runner.dry_run:
             stack.enter_context(locked(folder))
             plan.folder.claim(args.overwrite)
-        if runner.is_local and runner.workers > 1:
-            stack.enter_context(exchange.opened())
         progress = _Progress(plan)
         stack.callback(progress.clear)
         if not runner.run(lambda p, spec: p | WriteShards(plan, spec), spec, folder, progress.show):
@@ -95,14 +90,6 @@ def run(args: argparse.Namespace) -> int:
         file=sys.stderr,
     )
     return 0 if allowed else TOO_MANY_REJECTS
-
-
-def _keep_freed_memory() -> None:
-    """Asking the system for each batch's arrays anew takes a tenth of a job's time."""
-    pa.set_memory_pool(pa.system_memory_pool())
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(M_MMAP_THRESHOLD, 32 << 20)
-        mallopt(M_TRIM_THRESHOLD, 256 << 20)
 
 
 def _summary(metrics: dict[str, Any], folder: str) -> str:

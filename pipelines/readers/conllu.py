@@ -21,11 +21,11 @@ from morph.arrays.ragged import offsets_of
 from morph.arrays.vocabulary import Vocabulary
 from morph.errors import MorphError
 from morph.pipelines.readers import conllu_lines as table
-from morph.pipelines.readers.batch import Reject, WordBatch, excerpt
 from morph.pipelines.readers.conllu_lines import Line, Sentence
 from morph.pipelines.readers.options import InputOptions
 from morph.pipelines.readers.source import BOM, Source
 from morph.schemas.conllu import COLUMNS
+from morph.text.batch import Reject, WordBatch, excerpt
 from morph.tokenizer import Tokenizer
 from morph.tokenizer.scanner import MAX_WORD_BYTES
 

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from morph.arrays.buffers import integer_array, strings_of, to_utf8
-from morph.pipelines.readers.batch import Reject, WordBatch
 from morph.pipelines.readers.options import InputOptions
 from morph.pipelines.readers.text import overlong_word
+from morph.text.batch import Reject, WordBatch
 from morph.tokenizer import Tokenizer
 from morph.tokenizer.tokenizer import BLOCK_BYTES, slices
 

@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from morph.errors import MorphError
 from morph.pipelines import storage
-from morph.pipelines.readers.batch import Block, WordBatch
 from morph.pipelines.readers.options import InputOptions
 from morph.pipelines.readers.source import BOM, Source, StreamReader
+from morph.text.batch import Block, WordBatch
 
 if TYPE_CHECKING:
     from morph.tokenizer import Tokenizer

@@ -9,10 +9,10 @@ import numpy as np
 
 from morph.arrays.buffers import to_utf8
 from morph.errors import MorphError
-from morph.pipelines.readers.batch import Reject, WordBatch, excerpt
 from morph.pipelines.readers.documents import Document, read_documents
 from morph.pipelines.readers.options import InputOptions
 from morph.pipelines.readers.source import BOM, Source
+from morph.text.batch import Reject, WordBatch, excerpt
 from morph.tokenizer import Tokenizer
 
 MAX_LINE_BYTES = 1 << 25

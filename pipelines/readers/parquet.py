@@ -9,9 +9,9 @@ import pyarrow.parquet as pq
 
 from morph.errors import MorphError
 from morph.pipelines import storage
-from morph.pipelines.readers.batch import Block
 from morph.pipelines.readers.documents import Document, read_documents, rows
 from morph.pipelines.readers.options import InputOptions
+from morph.text.batch import Block
 
 ROWS_AT_ONCE = 128
 BUFFER_BYTES = 1 << 20

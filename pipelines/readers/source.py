@@ -9,8 +9,8 @@ from typing import IO, TYPE_CHECKING, Protocol
 import pyarrow as pa
 
 from morph.errors import MorphError
-from morph.pipelines.readers.batch import WordBatch
 from morph.pipelines.readers.options import InputOptions
+from morph.text.batch import WordBatch
 
 if TYPE_CHECKING:
     from morph.tokenizer import Tokenizer

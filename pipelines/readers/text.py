@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 
 from morph.arrays.buffers import integer_array, padded
 from morph.errors import MorphError
-from morph.pipelines.readers.batch import Reject, WordBatch, excerpt
 from morph.pipelines.readers.options import InputOptions
 from morph.pipelines.readers.source import Source
+from morph.text.batch import Reject, WordBatch, excerpt
 from morph.tokenizer import Passage, Tokenizer
 from morph.tokenizer.lines import find_cut
 from morph.tokenizer.scanner import MAX_WORD_BYTES

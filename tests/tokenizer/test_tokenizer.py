@@ -251,3 +251,20 @@ def test_bad_rules_are_explained(tmp_path, content, cause):
     (tmp_path / "tokenizer.json").write_text(content)
     with pytest.raises(MorphError, match=f"tokenizer.json: .*{cause}"):
         Tokenizer(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Iso \x1b[1;31mkissa\x1b[0m nukkuu\x1b[0m.",
+        "Iso \x1b[01m\x1b[Kkis\x1b[m\x1b[Ksa nuk\x1b[31mk\x1b[muu.",
+    ],
+)
+def test_colour_codes_are_no_part_of_the_text(text):
+    [sentence] = Tokenizer().split(text)
+    assert [word.form for word in sentence] == ["Iso", "kissa", "nukkuu", "."]
+
+
+def test_a_control_character_is_not_lost():
+    [sentence] = Tokenizer().split("it\x92s \x07")
+    assert [word.form for word in sentence] == ["it", "\x92", "s", "\x07"]

@@ -19,9 +19,10 @@ from hypothesis import strategies as st
 
 import morph
 from morph.pipelines import AnnotatedFolder
-from morph.pipelines.annotate import annotator, shards, word_cache
+from morph.pipelines.annotate import annotators, shards
 from morph.pipelines.cli import main
 from morph.schemas import output
+from morph.text import annotator, word_cache
 
 SAMPLES = Path(__file__).parents[3] / "docs" / "sample"
 CONLLU = """\
@@ -159,7 +160,7 @@ def test_the_files_are_the_same_for_any_workers_and_cache(corpus, tmp_path, monk
     flags = "--shard-size", 3000, "--layout", layout
     assert annotate(corpus, tmp_path / "two", *flags, "--workers", 2) == 0
     monkeypatch.setattr(word_cache, "CAPACITY", 10)
-    monkeypatch.setattr(annotator, "_idle", [])
+    monkeypatch.setattr(annotators, "_idle", [])
     assert annotate(corpus, tmp_path / "one", *flags) == 0
     assert len(annotator._idle[0].tokenizer.vocabulary) <= 10
     one, two = (sorted((tmp_path / name).rglob("*.parquet")) for name in ("one", "two"))

@@ -1,7 +1,6 @@
 """Turns readers' batches of words into annotated row groups. Knows no Beam."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,10 +8,9 @@ import pyarrow as pa
 
 from morph.arrays.buffers import lookup, spelled_out
 from morph.arrays.ragged import distinct, offsets_of, owners_of
-from morph.pipelines.annotate.row_group import RowGroup
-from morph.pipelines.annotate.word_cache import WordCache
-from morph.pipelines.model_spec import ModelSpec
-from morph.pipelines.readers import WordBatch
+from morph.text.batch import WordBatch
+from morph.text.row_group import RowGroup
+from morph.text.word_cache import WordCache
 from morph.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
@@ -66,28 +64,12 @@ class Annotator:
         if self._context:
             lemmas, parts = spelled_out(analyses.lemmas), spelled_out(analyses.parts)
             plain = analyses._replace(lemmas=lemmas, parts=parts)
-            rows = self._context.choose(forms, plain, form_ids, offsets_of(lengths))
+            rows, _ = self._context.choose(forms, plain, form_ids, offsets_of(lengths))
             chosen = distinct(rows, len(analyses.tag_ids))
         else:
             chosen = analyses.offsets[:-1], form_ids
         columns = _input_columns(pending, lengths)
         return RowGroup(forms, analyses, self._tagset, form_ids, *chosen, len(lengths), columns)
-
-
-_idle: list[Annotator] = []
-
-
-@contextmanager
-def borrow_annotator(spec: ModelSpec, disambiguate: bool) -> Iterator[Annotator]:
-    """An annotator with the caches that earlier tasks filled. One that fails is not used again."""
-    settings = spec.load(), disambiguate
-    annotator = None
-    with suppress(IndexError):
-        annotator = _idle.pop()
-    if annotator is None or annotator.settings != settings:
-        annotator = Annotator(*settings)
-    yield annotator
-    _idle.append(annotator)
 
 
 def _count_distinct(ids: np.ndarray, count: int) -> int:

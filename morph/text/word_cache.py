@@ -10,7 +10,6 @@ from morph.analysis import AnalysisBatch
 from morph.arrays.buffers import lookup, take
 from morph.arrays.ragged import Ids, distinct, rows_of
 from morph.arrays.vocabulary import Vocabulary
-from morph.pipelines.annotate import exchange
 
 if TYPE_CHECKING:
     from morph.analyzer import Analyzer
@@ -41,9 +40,6 @@ class _Growing:
         self._buffer[start:size] = values
         self.values = self._buffer[:size]
 
-    def pad(self, size: int) -> None:
-        self.extend(np.full(size - len(self.values), -1))
-
 
 class WordCache:
     """Also tells the tokenizer which words end in an enclitic. Not for several threads at once."""
@@ -59,15 +55,14 @@ class WordCache:
 
     def tail_ids(self, start: int) -> Ids:
         self._catch_up()
-        return take(self._tail_ids.values, self._entries.values[start:])
+        return self._tail_ids.values[start:]
 
     def take(self, word_ids: Ids) -> AnalysisBatch:
         """The analyses of these distinct words, with lemmas and parts as lookups."""
         self._catch_up()
         if len(self._parts) > 1:
             self._parts = [pa.concat_arrays(self._parts)]
-        entries = take(self._entries.values, word_ids)
-        rows, offsets = rows_of(self._offsets.values, entries)
+        rows, offsets = rows_of(self._offsets.values, word_ids)
         lemma_keys, part_keys = self._lemma_keys.values, self._part_keys.values
         lemmas, lemma_ids = distinct(take(self._lemma_ids.values, rows), len(lemma_keys))
         return AnalysisBatch(
@@ -78,7 +73,7 @@ class WordCache:
             origins=take(self._origins.values, rows),
             lemmas=lookup(self._lemmas.strings(), take(lemma_keys, lemmas), are_distinct=True),
             parts=lookup(self._parts[0], take(part_keys, lemmas)),
-            tail_ids=take(self._tail_ids.values, entries),
+            tail_ids=take(self._tail_ids.values, word_ids),
         )
 
     def make_room(self) -> None:
@@ -89,7 +84,6 @@ class WordCache:
             self._forget()
 
     def _forget(self) -> None:
-        self._entries = _Growing(np.int32)  # each word's place in the offsets and tails, or -1
         self._offsets, self._tail_ids = _Growing(np.int32), _Growing(np.int32)
         self._lemma_ids, self._tag_ids = _Growing(np.int32), _Growing(np.int32)
         self._scores, self._origins = _Growing(np.float32), _Growing(np.uint8)
@@ -100,22 +94,14 @@ class WordCache:
         self._offsets.extend(np.zeros(1))
 
     def _catch_up(self) -> None:
-        start, end = len(self._entries.values), len(self.vocabulary)
-        self._entries.pad(end)
-        for first in range(start, end, WORDS_A_CALL):
-            for words, batch in exchange.current.receive() if exchange.current else ():
-                self._add(self.vocabulary.intern(words), batch)
-            ids = np.arange(first, min(first + WORDS_A_CALL, end), dtype=np.int32)
-            ids = ids[self._entries.values[ids] < 0]
-            words = self.vocabulary.take(ids)
-            batch = self._analyzer.analyze_batch(words.to_pylist())
-            self._add(ids, batch)
-            if exchange.current:
-                exchange.current.send((words, batch))
+        if len(self._tail_ids.values) < len(self.vocabulary):
+            words = self.vocabulary.strings(len(self._tail_ids.values))
+            for first in range(0, len(words), WORDS_A_CALL):
+                self._add(
+                    self._analyzer.analyze_batch(words[first : first + WORDS_A_CALL].to_pylist())
+                )
 
-    def _add(self, word_ids: Ids, batch: AnalysisBatch) -> None:
-        self._entries.pad(len(self.vocabulary))
-        self._entries.values[word_ids] = np.arange(len(word_ids)) + len(self._tail_ids.values)
+    def _add(self, batch: AnalysisBatch) -> None:
         self._offsets.extend(batch.offsets[1:] + len(self._tag_ids.values))
         self._tail_ids.extend(batch.tail_ids)
         self._lemma_ids.extend(batch.lemma_ids + len(self._lemma_keys.values))

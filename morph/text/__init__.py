@@ -1,0 +1,1 @@
+"""From texts and readers' words to annotated rows. Knows no Beam and no storage."""
