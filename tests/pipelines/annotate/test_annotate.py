@@ -162,7 +162,7 @@ def test_the_files_are_the_same_for_any_workers_and_cache(corpus, tmp_path, monk
     monkeypatch.setattr(word_cache, "CAPACITY", 10)
     monkeypatch.setattr(annotators, "_idle", [])
     assert annotate(corpus, tmp_path / "one", *flags) == 0
-    assert len(annotator._idle[0].tokenizer.vocabulary) <= 10
+    assert len(annotators._idle[0].tokenizer.vocabulary) <= 10
     one, two = (sorted((tmp_path / name).rglob("*.parquet")) for name in ("one", "two"))
     assert [path.read_bytes() for path in one] == [path.read_bytes() for path in two]
 
