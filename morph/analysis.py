@@ -17,7 +17,7 @@ class Origin(IntEnum):
     USER = 1
     SHAPE = 2
     COMPOUND = 3
-    RESTORED = 4  # in the lexicon once its diacritics are put back
+    RESTORED = 4  # in the lexicon once its usual spelling is put back
     GUESS = 5
     UNKNOWN = 6  # nothing fitted, so the word is its own lemma
 

@@ -16,15 +16,17 @@ from numpy.typing import NDArray
 
 from morph.analysis import Analysis, AnalysisBatch, AnnotatedWord, Form
 from morph.cascade import steps
-from morph.cascade.ranking import WEIGHTS, Ranker, Results, new_results, rank
+from morph.cascade.open_classes import add_open_classes
+from morph.cascade.ranking import WEIGHTS, Ranker, Results, new_results, rank, trust_table
 from morph.cascade.results import joined, to_analyses, to_batch, to_sets, trimmed
 from morph.cascade.workspace import CERTAIN, CHUNK, MAX_READINGS, Word, Workspace, new_workspace
 from morph.errors import MorphError
 from morph.guessers import GUESSERS
 from morph.guessers.base import BACKENDS, Guesser
-from morph.lexicon.shapes import NO_SHAPE, SHAPES, ShapeFinder, normalize
-from morph.lexicon.tables import MAX_LENGTH, Lexicon
+from morph.lexicon.shapes import ADDRESS, HANDLE, NO_SHAPE, SHAPES, ShapeFinder, normalize
+from morph.lexicon.tables import MAX_LENGTH, Lexicon, lexicon_of, takes_new_parts
 from morph.lexicon.tagset import Tagset
+from morph.lexicon.typography import repaired
 from morph.model_folder.files import LEXICON_FILE, RANKER_FILE
 from morph.model_folder.folder import ModelFolder
 
@@ -77,22 +79,28 @@ class Analyzer:
         self._settings = (model, lexicon, threshold, max_analyses, guess, backend)
         self.folder = folder = ModelFolder.open(model)
         manifest, arrays = folder.manifest, folder.read_arrays(LEXICON_FILE)
-        self.lexicon = Lexicon(*(arrays[name] for name in Lexicon._fields))
+        self.lexicon = lexicon_of(arrays)
         self.tagset = Tagset.from_arrays(arrays)
         self.tail_words = [tuple(words) for words in manifest.tail_words]
         self.user_lexicon: Lexicon | None = None
+        self.user_forms: tuple[str, ...] = ()  # the entries that a tokenizer might split
         if lexicon is not None:
             from morph.lexicon.user_lexicon import add_user_lexicon
 
             added = add_user_lexicon(self.lexicon, self.tagset, Path(lexicon))
-            self.lexicon, self.user_lexicon, self.tagset = added
+            self.lexicon, self.user_lexicon, self.tagset, self.user_forms = added
         weights = np.zeros(0, np.int16)
         if folder.has(RANKER_FILE):
             weights = folder.read_arrays(RANKER_FILE)["weights"]
             weights.resize(WEIGHTS + len(self.tagset), refcheck=False)  # a user's tags weigh 0
         self._steps = steps.step_bits(manifest.steps)
-        self._shape_of = ShapeFinder(manifest.alphabet)
+        self._joins_user_entries = bool(self._steps & steps.COMPOUNDS) and takes_new_parts(
+            self.lexicon
+        )
+        self._shape_of = ShapeFinder(manifest.alphabet, bool(self._steps & steps.AS_TYPED))
         self._shape_patterns = {SHAPES.index(name): row for name, row in manifest.shapes.items()}
+        if ADDRESS in self._shape_patterns:
+            self._shape_patterns.setdefault(HANDLE, self._shape_patterns[ADDRESS])
         self._guesses, self._backend = guess and manifest.guesser is not None, backend
         least_chance, least_score, least_share = manifest.threshold, 0.0, manifest.least_share
         if threshold is not None:
@@ -100,7 +108,11 @@ class Analyzer:
         self._least_chance = round(least_chance * CERTAIN)
         most = min(max_analyses or MAX_READINGS, MAX_READINGS)
         self._ranker = Ranker(
-            weights, round(least_score * CERTAIN), round(least_share * CERTAIN), most
+            weights,
+            round(least_score * CERTAIN),
+            round(least_share * CERTAIN),
+            most,
+            trust_table(manifest.calibration),
         )
         self._cache: dict[str, tuple[Analysis, ...]] = {}
         self._local = threading.local()
@@ -198,7 +210,13 @@ class Analyzer:
     def _generator(self) -> Generator:
         from morph.lexicon.generation import Generator
 
-        return Generator(self.lexicon, self.user_lexicon, self.tagset)
+        return Generator(self.lexicon, self.user_lexicon, self.tagset, self._head_of)
+
+    def _head_of(self, lemma: str) -> str:
+        """A compound's last part, or any other lemma itself."""
+        [analyses] = self.analyze([lemma])
+        heads = (each.parts[-1] for each in analyses if each.parts and each.lemma == lemma)
+        return next((head for head in heads if lemma.endswith(head)), lemma)
 
     @functools.cached_property
     def context(self) -> ContextModel:
@@ -229,16 +247,27 @@ class Analyzer:
         if self.user_lexicon:
             steps.add_user_entries(self.user_lexicon, work, len(chunk))
         wanted = steps.propose(self.lexicon, work, len(chunk), self._steps)
+        if self.user_lexicon and self._joins_user_entries:
+            steps.add_user_compounds(self.lexicon, self.user_lexicon, work, len(chunk))
         if wanted and self._guesses:
             self._guesser.add_guesses(work, work.listed[:wanted], self._least_chance)
+        if self._guesses:
+            add_open_classes(self.lexicon, work, len(chunk))
         return work
 
-    def _lay_out(self, chunk: Sequence[str]) -> Workspace:
+    def _lay_out(self, chunk: Sequence[str], changed: Sequence[int] = ()) -> Workspace:
         work = self._room(sum(map(len, chunk)))[0]
         unusual = steps.lay_out(self.lexicon, work, chunk)
         normal = {index: normalize(chunk[index]) for index in unusual}
+        if self._steps & steps.AS_TYPED and not changed:
+            plain = {index: self._repaired(chunk[index]) for index in unusual}
+            changed = [index for index in unusual if plain[index] != normal[index]]
+            normal = plain
         if any(word != chunk[index] for index, word in normal.items()):
-            return self._lay_out([normal.get(index, word) for index, word in enumerate(chunk)])
+            chunk = [normal.get(index, word) for index, word in enumerate(chunk)]
+            return self._lay_out(chunk, changed)
+        if changed:
+            work.words[changed, Word.repaired] = 1
         for index, word in normal.items():
             shape, stem = self._shape_of(word)
             if shape in self._shape_patterns:
@@ -248,6 +277,10 @@ class Analyzer:
                     stem,
                 )
         return work
+
+    def _repaired(self, word: str) -> str:
+        spellings = repaired(word)
+        return spellings[self.knows(spellings).argmax() if len(spellings) > 1 else 0]
 
     def _room(self, letters: int) -> tuple[Workspace, Results]:
         room = getattr(self._local, "room", None)

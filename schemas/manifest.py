@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 MANIFEST_FILE = "manifest.json"
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2  # 2 added the calibration, and tables to the lexicon
 
 
 @dataclass
@@ -18,6 +18,8 @@ class Manifest:
     guesser: dict[str, Any] | None = None  # the settings of the recipe's guesser
     threshold: float = 0.5  # the probability that a guessed reading needs
     least_share: float = 0.0  # of a word's score, that a lemma outside the lexicon needs
+    # For some kinds of unknown word, the factor of its logits and what its scores add up to.
+    calibration: dict[str, list[float]] = field(default_factory=dict)
     checksums: dict[str, int] = field(default_factory=dict)  # CRC-32, by file name
     format_version: int = MODEL_FORMAT
 

@@ -1,10 +1,11 @@
 """Rebuilds a bundled model: `python -m morph.bundling fi --data DIR`."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import morph
-from morph.bundling.build import build
+from morph.bundling.build import add_scores, build
 from morph.bundling.fi import recipe as finnish
 from morph.bundling.pl import recipe as polish
 from morph.model_folder.folder import BUNDLED
@@ -21,7 +22,9 @@ def main() -> None:
     args = parser.parse_args()
     recipe, path, run = RECIPES[args.language], BUNDLED / args.language, Run()
     treebank = recipe.treebank(args.data)
-    build(path, recipe.language(), treebank, recipe.CARD, run)
+    language = replace(recipe.language(), rewrites=recipe.rewrites(args.data))
+    folder = build(path, language, treebank, recipe.CARD, run)
+    add_scores(folder, treebank, recipe.other_genres(args.data), run)
     train_context(morph.load(path), treebank, run=run)
 
 

@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain, compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,15 +15,16 @@ from morph.lexicon.language import GoldWord, Language
 from morph.lexicon.patterns import Pattern
 from morph.model_folder.folder import ModelFolder
 from morph.training.assembly import start_model
+from morph.training.calibration import calibrate
 from morph.training.data.agreement import agreement
 from morph.training.guesser.classes import ClassedWords, WordSets
 from morph.training.guesser.examples import Material
 from morph.training.guesser.fit import Settings, add_guesser, write_guide
 from morph.training.guesser.folds import lemma_folds
 from morph.training.loop import Run
-from morph.training.ranker import add_ranker
+from morph.training.ranker import Lessons
 
-STEPS = ("case", "diacritics", "compounds", "rare names")
+STEPS = ("case", "diacritics", "compounds", "rare names", "as typed", "agreement")
 GUESSER = Settings(letter=6, bag=16, hidden=96, width=24)
 CANDIDATES = 12
 CAPITALISED, TAILED = 0.1, 0.05  # shares of the guesser's words
@@ -44,6 +45,7 @@ class _Cells(NamedTuple):
 
 
 def build(path: Path, language: Language, treebank: Treebank, card: str, run: Run) -> ModelFolder:
+    """The lexicon and the guesser."""
     compiled = compile_lexicon(language)
     folder = start_model(path, "default", compiled, STEPS, card)
     folder.manifest.threshold, folder.manifest.least_share = THRESHOLD, LEAST_SHARE
@@ -56,8 +58,19 @@ def build(path: Path, language: Language, treebank: Treebank, card: str, run: Ru
     everything = np.ones(len(words), bool)
     add_guesser(folder, material, everything, folds, GUESSER, run)
     write_guide(folder, material, everything, compiled)
-    add_ranker(folder, treebank, run)
     return folder
+
+
+def add_scores(
+    folder: ModelFolder, treebank: Treebank, other_genres: Sequence[bool], run: Run
+) -> None:
+    """The ranker, calibrated on the `other_genres` while it has learnt only from the rest."""
+    lessons = Lessons(morph.load(folder.path), treebank, run.seed)
+    marked = list(zip(treebank, other_genres, strict=True))
+    lessons.teach(folder, (sentence for sentence, is_other in marked if not is_other))
+    calibrate(folder, list(chain.from_iterable(compress(treebank, other_genres))))
+    lessons.teach(folder, treebank)
+    run.say(f"ranker: calibrated as {folder.manifest.calibration}")
 
 
 def _tag_counts(analyzer: morph.Analyzer, treebank: Treebank) -> Counter[str]:

@@ -51,13 +51,24 @@ def _fits(letters: Table, typed: int, letter: int, loose: bool) -> bool:
 
 
 def _offer(
-    joints: Table, start: int, stem_end: int, end: int, lexeme: int, cost: int, link: int
+    lexemes: Table,
+    joints: Table,
+    start: int,
+    stem_end: int,
+    end: int,
+    lexeme: int,
+    cost: int,
+    link: int,
 ) -> None:
     cost += joints[start, Joint.path_cost]
     if cost < joints[end, Joint.path_cost] and joints[start, Joint.part_count] < MAX_PARTS - 1:
         joints[end, Joint.path_cost], joints[end, Joint.lexeme] = cost, lexeme
         joints[end, Joint.part_start], joints[end, Joint.stem_end] = start, stem_end
         joints[end, Joint.link] = link  # the node of the modifier's ending
+        # Copied, since the head may come from another lexicon: the user's, or the model's.
+        joints[end, Joint.cut] = lexemes[lexeme, LexemeRow.cut] if lexeme >= 0 else 0
+        joints[end, Joint.add] = lexemes[lexeme, LexemeRow.add] if lexeme >= 0 else 0
+        joints[end, Joint.parts] = lexemes[lexeme, LexemeRow.parts] if lexeme >= 0 else 0
         joints[end, Joint.part_count] = joints[start, Joint.part_count] + 1
         size = end - start if lexeme >= 0 else SAFE_PART
         joints[end, Joint.shortest_part] = min(joints[start, Joint.shortest_part], size)
@@ -88,10 +99,12 @@ def _offer_modifiers(
                     cost += SHORT_PART_COST * max(0, SAFE_PART - (end - start))
                     if _is_joint(spelling[end]):
                         end += 1
-                    _offer(work.joints, start, stem_end, end, lexeme, cost, link)
+                    _offer(lexicon.lexemes, work.joints, start, stem_end, end, lexeme, cost, link)
 
 
-def _find_joints(lexicon: Lexicon, work: Workspace, length: int, loose: bool) -> int:
+def _find_joints(
+    lexicon: Lexicon, other: Lexicon, both: bool, work: Workspace, length: int, loose: bool
+) -> int:
     """Fills `work.joints`, and returns where the text after the last hyphen starts."""
     joints = work.joints
     for position in range(length + 1):
@@ -105,18 +118,25 @@ def _find_joints(lexicon: Lexicon, work: Workspace, length: int, loose: bool) ->
     for position in range(length - 1):
         if joints[position, Joint.path_cost] < UNREACHED:
             _offer_modifiers(lexicon, work, position, length, loose)
+            if both:
+                _offer_modifiers(other, work, position, length, loose)
         if position > segment and _is_joint(work.spelling[position]):
             # Anything may stand before a hyphen: 1990-luku, EU-maa.
-            _offer(joints, segment, position, position + 1, -1, UNLISTED_PART_COST, 0)
+            _offer(
+                lexicon.lexemes, joints, segment, position, position + 1, -1, UNLISTED_PART_COST, 0
+            )
             segment = position + 1
     return segment
 
 
-def add_compounds(lexicon: Lexicon, work: Workspace, word: int) -> bool:
-    """Adds the word's readings as a compound. Returns whether some split is beyond doubt."""
+def add_compounds(lexicon: Lexicon, other: Lexicon, both: bool, work: Workspace, word: int) -> bool:
+    """Adds the word's readings as a compound. Returns whether some split is beyond doubt.
+
+    The head is from `lexicon`. With `both`, the other parts may also be from the `other`.
+    """
     joints, letters = work.joints, lexicon.letters
     length = respell(work, letters, word, LOWER)
-    segment = _find_joints(lexicon, work, length, False)
+    segment = _find_joints(lexicon, other, both, work, length, False)
     end_count = find_ends(lexicon, work, length, False)
     unlisted = (
         segment
@@ -156,7 +176,7 @@ def add_compounds(lexicon: Lexicon, work: Workspace, word: int) -> bool:
 def add_restored_compounds(lexicon: Lexicon, work: Workspace, word: int) -> bool:
     """The same for a word that was typed without its diacritics: sahkoautoilija."""
     joints, length = work.joints, respell(work, lexicon.letters, word, LOWER)
-    segment = _find_joints(lexicon, work, length, True)
+    segment = _find_joints(lexicon, lexicon, False, work, length, True)
     end_count, safe = 0, False
     for head in range(max(1, segment), length - SHORTEST_RESTORED_PART + 1):
         if (

@@ -20,6 +20,7 @@ from morph.cascade.workspace import (
     add_reading,
     copy,
     copy_string,
+    respell,
 )
 from morph.lexicon.letters import LAST_LETTER, Letter, plain
 from morph.lexicon.tables import (
@@ -36,6 +37,8 @@ from morph.lexicon.tables import (
 )
 
 RESTORED = int(Origin.RESTORED)
+# A look-up that restores may add these to its tag flags: some letter must change, or none may.
+CHANGED, EXACT = 1 << 8, 1 << 9
 Walker = columns("position node end")
 
 
@@ -48,16 +51,17 @@ def walk(
     """
     step = 1 if stop >= start else -1
     trail[0, Trail.position], trail[0, Trail.node], trail[0, Trail.previous] = start, 0, -1
-    size, reached = 1, 0
+    trail[0, Trail.changed], size, reached = 0, 1, 0
     while reached < size:
         position = trail[reached, Trail.position]
         if position != stop:
-            letter = spelling[min(position, position + step)]
+            letter = typed = spelling[min(position, position + step)]
             while letter and size < MAX_TRAIL:
                 node = child(trie, trail[reached, Trail.node], plain(letter))
                 if node:
                     trail[size, Trail.position], trail[size, Trail.node] = position + step, node
                     trail[size, Trail.previous], trail[size, Trail.letter] = reached, letter
+                    trail[size, Trail.changed] = trail[reached, Trail.changed] | (letter != typed)
                     size += 1
                 letter = letters[min(letter, LAST_LETTER), Letter.accented] if loose else 0
         reached += 1
@@ -104,7 +108,7 @@ def find_ends(lexicon: Lexicon, work: Workspace, length: int, loose: bool) -> in
     endings, ends, trail = lexicon.endings, work.ends, work.trail
     count, reached = 0, -1
     tail, last_tail, host_end = -1, 0, length
-    bare = 0
+    bare = tail_changed = 0
     while True:
         size = walk(endings, lexicon.letters, work.spelling, host_end, 0, loose, trail)
         for step in range(min(size, MAX_TRAIL - count)):
@@ -113,6 +117,7 @@ def find_ends(lexicon: Lexicon, work: Workspace, length: int, loose: bool) -> in
                 trail[step, Trail.node],
             )
             ends[count, End.tail], ends[count, End.host_end] = tail, host_end
+            ends[count, End.changed] = trail[step, Trail.changed] | tail_changed
             count += 1
         bare = bare or count
         # Tails share the trie with suffixes, so the first walk has found them all.
@@ -122,6 +127,7 @@ def find_ends(lexicon: Lexicon, work: Workspace, length: int, loose: bool) -> in
             if reached == bare:
                 return count
             node, host_end = ends[reached, End.node], ends[reached, End.position]
+            tail_changed = ends[reached, End.changed]
             tail, last_tail = endings[node, Node.first_item], endings[node + 1, Node.first_item]
 
 
@@ -144,6 +150,14 @@ class _Search(NamedTuple):
     flags: int  # a tag must have one of them
 
 
+def look_up(
+    lexicon: Lexicon, work: Workspace, word: int, spelling: int, origin: int, flags: int
+) -> None:
+    length = respell(work, lexicon.letters, word, spelling)
+    end_count = find_ends(lexicon, work, length, origin == RESTORED)
+    add_matches(lexicon, work, word, 0, length, end_count, origin, spelling, flags)
+
+
 def add_matches(
     lexicon: Lexicon,
     work: Workspace,
@@ -157,7 +171,8 @@ def add_matches(
 ) -> None:
     """Adds the readings of `work.spelling[start:]`: each prefix and stem that meet an ending."""
     stems, trail, text = lexicon.stems, work.trail, lexicon.text
-    search, loose = _Search(word, start, origin, spelling, flags), origin == RESTORED
+    search = _Search(word, start, origin, spelling, flags)
+    loose = origin == RESTORED and not flags & EXACT
     for prefix in range(len(lexicon.prefixes)):
         if not stands_at(text, lexicon.prefixes[prefix], work.spelling, start, length):
             continue
@@ -178,8 +193,10 @@ def _meets(lexicon: Lexicon, work: Workspace, search: _Search, step: int, end: i
     """Whether the ending begins where the stem stops, and any tail's harmony suits."""
     if work.ends[end, End.position] != work.trail[step, Trail.position]:
         return False
+    if search.flags & CHANGED and not work.ends[end, End.changed] | work.trail[step, Trail.changed]:
+        return False
     tail, host_end = work.ends[end, End.tail], work.ends[end, End.host_end]
-    if tail < 0 or search.origin == RESTORED:
+    if tail < 0 or (search.origin == RESTORED and not search.flags & EXACT):
         return True
     return takes_tail(lexicon.tails, lexicon.text, tail, work.spelling, search.start, host_end)
 
@@ -195,6 +212,10 @@ def _add_readings(
     end: int,
 ) -> None:
     """Adds the tags that the lexeme's pattern has for this prefix and ending."""
+    if search.origin == RESTORED:
+        least = work.words[search.word, Word.floor] + work.words[search.word, Word.cost]
+        if lexicon.lexemes[lexeme, LexemeRow.frequency] < least:
+            return
     key = work.ends[end, End.node] * PREFIX_SLOTS + prefix
     pattern = lexicon.lexemes[lexeme, LexemeRow.pattern]
     row, lemma = first_supplement(lexicon, pattern, key), -1
@@ -226,6 +247,7 @@ def _add_lexeme(lexicon: Lexicon, work: Workspace, search: _Search, lexeme: int,
         return row
     frequency = lexemes[lexeme, LexemeRow.frequency]
     penalty = work.joints[start, Joint.path_cost] if start else 0
+    penalty += work.words[word, Word.cost] if origin == RESTORED else 0
     is_new = work.words[word, Word.lemmas] > known
     if (
         not is_new
@@ -254,21 +276,12 @@ def _write_modifiers(lexicon: Lexicon, work: Workspace, head_start: int, place: 
         joint = head_start
         for _ in range(count - 1 - part):
             joint = joints[joint, Joint.part_start]
-        start, end, lexeme = (
-            joints[joint, Joint.part_start],
-            joints[joint, Joint.stem_end],
-            joints[joint, Joint.lexeme],
-        )
-        if lexeme >= 0 and lexicon.lexemes[lexeme, LexemeRow.parts]:
-            place = copy_string(lexicon.text, lexicon.lexemes[lexeme, LexemeRow.parts], pool, place)
+        if joints[joint, Joint.parts]:
+            place = copy_string(lexicon.text, joints[joint, Joint.parts], pool, place)
             continue
-        if lexeme >= 0:
-            place = copy(
-                work.spelling, start, end - lexicon.lexemes[lexeme, LexemeRow.cut], pool, place
-            )
-            place = copy_string(lexicon.text, lexicon.lexemes[lexeme, LexemeRow.add], pool, place)
-        else:
-            place = copy(work.spelling, start, end, pool, place)
+        end = joints[joint, Joint.stem_end] - joints[joint, Joint.cut]
+        place = copy(work.spelling, joints[joint, Joint.part_start], end, pool, place)
+        place = copy_string(lexicon.text, joints[joint, Joint.add], pool, place)
         pool[place] = PART_END
         place += 1
     return place

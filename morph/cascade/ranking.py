@@ -1,12 +1,13 @@
 """Scores a word's candidate readings without context, then prunes, sorts and writes them out."""
 
 import math
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from morph._native.loader import kernel
-from morph.analysis import Origin
+from morph.analysis import ORIGIN_NAMES, Origin
 from morph.arrays.ragged import Table, columns
 from morph.cascade.workspace import (
     AS_NAME,
@@ -17,6 +18,7 @@ from morph.cascade.workspace import (
     LOWER,
     MAX_LEMMAS,
     MAX_READINGS,
+    REWRITTEN,
     Lemma,
     Proposal,
     Word,
@@ -37,7 +39,12 @@ USER_BONUS = 64 * LOGIT
 USER, COMPOUND, GUESS, UNKNOWN = map(
     int, (Origin.USER, Origin.COMPOUND, Origin.GUESS, Origin.UNKNOWN)
 )
-RESTORED = int(Origin.RESTORED)
+LEXICON, RESTORED = int(Origin.LEXICON), int(Origin.RESTORED)
+
+# A word's kind is the origin of its best reading, and whether it has capitals. Its logits are
+# scaled by its sharpness, and its scores add up to its ceiling. Both are in ten-thousandths.
+Trust = columns("sharpness ceiling")
+KINDS = [name + case for name in ORIGIN_NAMES for case in ("", ", capitalised")]
 
 
 class Ranker(NamedTuple):
@@ -47,6 +54,17 @@ class Ranker(NamedTuple):
     least_score: int
     least_share: int  # of a doubtful lemma
     most: int
+    trust: Table  # a row for each kind of word
+
+
+def kind_of(origin: int, is_capitalised: bool) -> int:
+    return 2 * origin + is_capitalised
+
+
+def trust_table(calibration: Mapping[str, Sequence[float]]) -> Table:
+    """From a manifest's figures, which it lists by the names in KINDS."""
+    rows = [calibration.get(name, (1, 1)) for name in KINDS]
+    return np.rint(np.array(rows) * CERTAIN).astype(np.int32)
 
 
 WordOut = columns("readings_end tail")  # the tail is that of its first reading
@@ -145,10 +163,37 @@ def _score(lexicon: Lexicon, work: Workspace, word: int, weights: Table) -> None
         work.lemmas[readings[row, Proposal.lemma], Lemma.share] += readings[row, Proposal.score]
 
 
+def _calibrate(work: Workspace, word: int, trust: Table) -> None:
+    """Leaves an unknown word room for the reading that nothing proposed."""
+    readings, first = work.readings, word * MAX_READINGS
+    last, best = first + work.words[word, Word.readings], first
+    for row in range(first, last):
+        best = row if readings[row, Proposal.order] > readings[best, Proposal.order] else best
+    origin = work.lemmas[readings[best, Proposal.lemma], Lemma.origin]
+    kind = kind_of(origin, work.words[word, Word.casing] != LOWER)
+    if trust[kind, Trust.sharpness] == trust[kind, Trust.ceiling] == CERTAIN:
+        return
+    scale, top = trust[kind, Trust.sharpness] / (CERTAIN * LOGIT), readings[best, Proposal.order]
+    total = 0.0
+    for row in range(first, last):
+        total += math.exp((readings[row, Proposal.order] - top) * scale)
+    for row in range(first, last):
+        share = math.exp((readings[row, Proposal.order] - top) * scale) / total
+        readings[row, Proposal.score] = max(1, int(trust[kind, Trust.ceiling] * share + 0.5))
+
+
+def _shown_origin(work: Workspace, word: int, lemma: int) -> int:
+    origin = work.lemmas[lemma, Lemma.origin]
+    is_restored = work.words[word, Word.repaired] and origin in (LEXICON, COMPOUND)
+    return RESTORED if is_restored else origin
+
+
 def _is_doubtful(work: Workspace, word: int, lemma: int) -> bool:
     origin, spelling = work.lemmas[lemma, Lemma.origin], work.lemmas[lemma, Lemma.spelling]
+    if work.lemmas[lemma, Lemma.firm]:
+        return False
     if origin == RESTORED:
-        return work.words[word, Word.casing] != LOWER
+        return spelling == REWRITTEN or work.words[word, Word.casing] != LOWER
     return origin in (COMPOUND, GUESS) or spelling == AS_NAME
 
 
@@ -177,6 +222,7 @@ def _merge_twins(work: Workspace, word: int, shares: bool) -> None:
                             readings[row, Proposal.score] += gain
                             lemmas[earlier, Lemma.share] += gain
                         readings[twin, Proposal.score] = 0
+                        lemmas[earlier, Lemma.firm] |= lemmas[later, Lemma.firm]
 
 
 def _sort(readings: Table, first: int, count: int, order: Table) -> None:
@@ -218,7 +264,7 @@ def rank(
     results: Results,
 ) -> tuple[int, int]:
     """Writes each word's kept readings, best first. Returns the numbers of readings and lemmas."""
-    weights, least_score, least_share, most = ranker
+    weights, least_score, least_share, most, trust = ranker
     lemmas, readings, pool = work.lemmas, work.readings, work.pool
     written = lemma_count = lemma_end = parts_end = 0
     for word in range(count):
@@ -229,6 +275,7 @@ def rank(
             lemma = add_lemma(work, lexicon.letters, word, end, UNKNOWN, AS_WRITTEN)
             add_reading(work.words, readings, word, lemma, UNKNOWN_TAG_ID, CERTAIN)
         _score(lexicon, work, word, weights)
+        _calibrate(work, word, trust)
         _merge_twins(work, word, len(weights) > 0)
         _sort(readings, word * MAX_READINGS, work.words[word, Word.readings], work.order)
         first = written
@@ -258,7 +305,7 @@ def rank(
             results.readings[written, Out.lemma] = lemmas[lemma, Lemma.output]
             results.readings[written, Out.tag] = readings[row, Proposal.tag]
             results.readings[written, Out.score] = score
-            results.readings[written, Out.origin] = lemmas[lemma, Lemma.origin]
+            results.readings[written, Out.origin] = _shown_origin(work, word, lemma)
             written += 1
         results.words[word, WordOut.readings_end] = written
         tail = _splitting_tail(lexicon, work, word, results.readings[first, Out.tag])

@@ -6,9 +6,18 @@ import numpy as np
 
 from morph._native.loader import kernel
 from morph.analysis import Origin
-from morph.arrays.ragged import Table
+from morph.cascade.agreement import add_agreeing
 from morph.cascade.compounds import add_compounds, add_restored_compounds
-from morph.cascade.lookup import add_matches, fetch_stems, find_ends, first_supplement
+from morph.cascade.lookup import fetch_stems, find_ends, first_supplement, look_up
+from morph.cascade.spellings import (
+    NO_FLOOR,
+    add_accented,
+    add_rewritten,
+    add_shortened,
+    ask,
+    commonness,
+    lacks_accents,
+)
 from morph.cascade.workspace import (
     AS_NAME,
     AS_WRITTEN,
@@ -26,10 +35,9 @@ from morph.cascade.workspace import (
     add_lemma,
     add_reading,
     copy,
-    respell,
 )
 from morph.errors import MorphError
-from morph.lexicon.letters import ACCENTED_LETTER, FOREIGN, LAST_LETTER, Letter, is_dash, lower
+from morph.lexicon.letters import FOREIGN, LAST_LETTER, Letter, is_dash, lower
 from morph.lexicon.shapes import ACRONYM, NO_SHAPE, ROMAN
 from morph.lexicon.tables import (
     BOUND,
@@ -45,8 +53,16 @@ from morph.lexicon.tables import (
 )
 
 # The optional steps, by their names in a model's manifest.
-STEPS = {"case": 1, "diacritics": 2, "compounds": 4, "names": 8, "rare names": 16}
-CASE, DIACRITICS, COMPOUNDS, NAMES, RARE_NAMES = STEPS.values()
+STEPS = {
+    "case": 1,
+    "diacritics": 2,
+    "compounds": 4,
+    "names": 8,
+    "rare names": 16,
+    "as typed": 32,
+    "agreement": 64,
+}
+CASE, DIACRITICS, COMPOUNDS, NAMES, RARE_NAMES, AS_TYPED, AGREEMENT = STEPS.values()
 
 LEXICON, SHAPED, RESTORED = int(Origin.LEXICON), int(Origin.SHAPE), int(Origin.RESTORED)
 USER = int(Origin.USER)
@@ -55,6 +71,7 @@ WORDS_FETCHED = 32
 RARE = 4 * NATS  # about 50 uses in a billion words
 SHORTEST_RESTORED_COMPOUND = 9
 SAFE_RESTORATION = 5  # letters; a shorter word may fit by chance
+LONGEST_RIVALLED = 9  # letters, of a rare word that may also be an irregular spelling
 
 
 def step_bits(names: Sequence[str]) -> int:
@@ -90,17 +107,11 @@ def _begin(lexicon: Lexicon, work: Workspace, count: int) -> int:
         work.words[word, Word.start], work.words[word, Word.end] = start, end
         work.words[word, Word.casing], work.words[word, Word.shape] = casing, NO_SHAPE
         work.words[word, Word.lemmas] = work.words[word, Word.readings] = 0
+        work.words[word, Word.repaired] = 0
+        ask(work, word, 0, NO_FLOOR)
         work.listed[unusual] = word
         start, unusual = end, unusual + (not is_ordinary)
     return unusual
-
-
-def look_up(
-    lexicon: Lexicon, work: Workspace, word: int, spelling: int, origin: int, flags: int
-) -> None:
-    length = respell(work, lexicon.letters, word, spelling)
-    end_count = find_ends(lexicon, work, length, origin == RESTORED)
-    add_matches(lexicon, work, word, 0, length, end_count, origin, spelling, flags)
 
 
 def _look_up_cases(
@@ -118,6 +129,26 @@ def add_user_entries(lexicon: Lexicon, work: Workspace, count: int) -> None:
     for word in range(count):
         if _fits(work, word):
             _look_up_cases(lexicon, work, word, CASE, USER, FREE)
+
+
+@kernel
+def add_user_compounds(lexicon: Lexicon, own: Lexicon, work: Workspace, count: int) -> None:
+    """Splits the words that neither lexicon lists, with parts from both."""
+    for word in range(count):
+        if _fits(work, word) and not _is_listed(work, word):
+            add_compounds(own, lexicon, True, work, word)
+            add_compounds(lexicon, own, True, work, word)
+
+
+def _has_origin(work: Workspace, word: int, origin: int) -> bool:
+    found = False
+    for row in range(word * MAX_LEMMAS, word * MAX_LEMMAS + work.words[word, Word.lemmas]):
+        found |= work.lemmas[row, Lemma.origin] == origin
+    return found
+
+
+def _is_listed(work: Workspace, word: int) -> bool:
+    return _has_origin(work, word, LEXICON) or _has_origin(work, word, USER)
 
 
 def _add_shape(lexicon: Lexicon, work: Workspace, word: int) -> None:
@@ -188,13 +219,6 @@ def _trim(work: Workspace, word: int) -> bool:
     return True
 
 
-def _lacks_accents(letters: Table, work: Workspace, word: int) -> bool:
-    accents = 0
-    for index in range(work.words[word, Word.start], work.words[word, Word.end]):
-        accents += letters[min(work.text[index], LAST_LETTER), Letter.kind] == ACCENTED_LETTER
-    return accents == 0
-
-
 def _may_be_new_name(work: Workspace, word: int, steps: int) -> bool:
     """Whether a capitalised word is known only in lower case, or only through rare lemmas."""
     lemmas, first, rare = work.lemmas, word * MAX_LEMMAS, True
@@ -246,26 +270,54 @@ def _try_capitals(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> N
 
 def _is_restorable(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
     wanted = steps & DIACRITICS and not _has_readings(work, word)
-    return bool(wanted) and _lacks_accents(lexicon.letters, work, word)
+    return bool(wanted) and (bool(steps & AS_TYPED) or lacks_accents(lexicon, work, word))
 
 
-# These three return whether they found a reading that is beyond doubt.
+def _try_rivals(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> None:
+    """A listed word may still be another as it was typed: ze for że."""
+    if not steps & AS_TYPED or _has_origin(work, word, USER) or _length(work, word) < 2:
+        return
+    own = commonness(work, word)
+    if steps & DIACRITICS and _has_origin(work, word, LEXICON):
+        add_accented(lexicon, work, word, True)
+    if own < RARE and _length(work, word) <= LONGEST_RIVALLED and _is_lower(work, word):
+        add_rewritten(lexicon, work, word, own + RARE)
+
+
+def _try_rewrites(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> None:
+    if steps & AS_TYPED:
+        add_rewritten(lexicon, work, word, NO_FLOOR)
+
+
+# These return whether they found a reading that is beyond doubt.
 
 
 def _try_diacritics(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
-    if not _is_restorable(lexicon, work, word, steps):
-        return False
-    _look_up_cases(lexicon, work, word, steps, RESTORED, FREE)
-    return _has_readings(work, word) and _length(work, word) >= SAFE_RESTORATION
+    found = False
+    if steps & AS_TYPED and steps & DIACRITICS:
+        found = add_accented(lexicon, work, word, False)
+    elif _is_restorable(lexicon, work, word, steps):
+        _look_up_cases(lexicon, work, word, steps, RESTORED, FREE)
+        found = _has_readings(work, word)
+    return found and _length(work, word) >= SAFE_RESTORATION
+
+
+def _try_lengthening(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
+    return bool(steps & AS_TYPED) and add_shortened(lexicon, work, word)
+
+
+def _try_agreement(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
+    return bool(steps & AGREEMENT) and add_agreeing(lexicon, work, word)
 
 
 def _try_compounds(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
-    return bool(steps & COMPOUNDS) and add_compounds(lexicon, work, word)
+    return bool(steps & COMPOUNDS) and add_compounds(lexicon, lexicon, False, work, word)
 
 
 def _try_restored_compounds(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
     if not steps & COMPOUNDS or _length(work, word) < SHORTEST_RESTORED_COMPOUND:
         return False
+    ask(work, word, 0, NO_FLOOR)
     return _is_restorable(lexicon, work, word, steps) and add_restored_compounds(
         lexicon, work, word
     )
@@ -279,11 +331,17 @@ def _analyse(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
     if not _fits(work, word):
         return True
     if _has_readings(work, word):
-        return _is_lower(work, word) or not _may_be_new_name(work, word, steps)
+        is_settled = _is_lower(work, word) or not _may_be_new_name(work, word, steps)
+        _try_rivals(lexicon, work, word, steps)
+        return is_settled
     _try_capitals(lexicon, work, word, steps)
     is_safe = _try_diacritics(lexicon, work, word, steps)
+    is_safe |= _try_lengthening(lexicon, work, word, steps)
+    is_safe |= _try_agreement(lexicon, work, word, steps)
     is_safe |= _try_compounds(lexicon, work, word, steps)
     is_safe |= _try_restored_compounds(lexicon, work, word, steps)
+    if not is_safe:
+        _try_rewrites(lexicon, work, word, steps)
     return is_safe and _is_lower(work, word)
 
 

@@ -13,22 +13,24 @@ SPARE = CHUNK  # a slot for look-ups that are only evidence
 MAX_LEMMAS = 32
 MAX_READINGS = 512
 MAX_TRAIL = 256
+MAX_CHAINS = 96
 FEATURES = 16  # of a reading, for ranking
 ROOM_FOR_LEMMA = 2048  # letters, with its parts
 CERTAIN = 10_000  # probabilities and scores are integers, in ten-thousandths
 
 # The columns of the tables below.
-Word = columns("start end shape shape_pattern shape_end casing lemmas readings")
+Word = columns("start end shape shape_pattern shape_end casing lemmas readings repaired cost floor")
 Lemma = columns(
-    "text length parts_length hash origin spelling commonness penalty chance share output"
-)
+    "text length parts_length hash origin spelling commonness penalty chance share output firm"
+)  # a firm lemma stays however small its share
 Proposal = columns("lemma tag probability score order")  # a reading, until it is ranked
-Trail = columns("position node previous letter")
-End = columns("position node tail host_end")
-Joint = columns("path_cost part_start stem_end lexeme part_count shortest_part link")
+Trail = columns("position node previous letter changed")
+End = columns("position node tail host_end changed")
+Joint = columns("path_cost part_start stem_end lexeme part_count shortest_part link cut add parts")
+Chain = columns("start tag length commonness")
 
 # How a word is cased, and how it was respelt for a look-up.
-LOWER, TITLE, UPPER, AS_WRITTEN, AS_NAME = range(5)
+LOWER, TITLE, UPPER, AS_WRITTEN, AS_NAME, REWRITTEN = range(6)
 
 
 class Workspace(NamedTuple):
@@ -46,6 +48,9 @@ class Workspace(NamedTuple):
     features: Table  # a row for each reading of the word in hand
     order: Table  # those readings, best first
     path: Table  # the nodes of a walk that never branches
+    typed: Table  # the word in hand between two WORD_EDGEs, while rules rewrite it
+    chains: Table  # of parts that agree
+    chain_texts: Table  # their lemmas, each closed by PART_END
 
 
 def new_workspace(letters: int) -> Workspace:
@@ -67,6 +72,9 @@ def new_workspace(letters: int) -> Workspace:
             (MAX_READINGS, FEATURES),
             MAX_READINGS,
             MAX_TRAIL,
+            MAX_LENGTH + 2,
+            (MAX_CHAINS, len(Chain)),
+            (MAX_CHAINS, 2 * MAX_LENGTH),
         ))
     )  # fmt: skip
     work.pool[0] = 1
@@ -134,7 +142,7 @@ def add_lemma(
         spelling,
     )
     lemmas[row, Lemma.commonness] = lemmas[row, Lemma.penalty] = 0
-    lemmas[row, Lemma.chance] = lemmas[row, Lemma.share] = 0
+    lemmas[row, Lemma.chance] = lemmas[row, Lemma.share] = lemmas[row, Lemma.firm] = 0
     lemmas[row, Lemma.output] = -1
     return row
 

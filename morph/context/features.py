@@ -14,14 +14,25 @@ import numpy as np
 from morph._native.loader import kernel
 from morph.analysis import AnalysisBatch, Origin
 from morph.arrays.ragged import Table, offsets_of
-from morph.lexicon.letters import NINE, ZERO, lower, mix, plain
+from morph.lexicon.letters import (
+    ACCENTED_LETTER,
+    LAST_LETTER,
+    NINE,
+    ZERO,
+    Letter,
+    lower,
+    mix,
+    plain,
+)
 from morph.lexicon.shapes import normalize
 
 # The columns of `Features.word_keys`, then the suffixes of one letter, of two letters and so on.
 FORM, SHAPE, START, FIRST_SUFFIX = range(4)
 LONGEST_SUFFIX = 4
 START_LENGTH = 3
-WORD_COLUMNS = FIRST_SUFFIX + LONGEST_SUFFIX
+# Whether the word has diacritics, or seems to lack them: it tells how its neighbours were typed.
+TYPING = FIRST_SUFFIX + LONGEST_SUFFIX
+WORD_COLUMNS = TYPING + 1
 
 # The columns of `Features.row_keys`. The first tells neighbours what a word may be, and the rest
 # score the reading. The last is scaled by the row's prior.
@@ -33,6 +44,7 @@ LEMMA_ENDING_LENGTH = 3
 AVERAGED, POSSIBLE, SCORED = range(3)
 TAG_COLUMNS = 3
 
+RESTORED = int(Origin.RESTORED)
 WHOLE = 256  # weights and priors are whole numbers, in this many steps a unit
 SMALLEST_SCORE = 1e-4
 PRIOR_NATS = -math.log(SMALLEST_SCORE)  # the size of a prior's unit
@@ -108,6 +120,13 @@ def _casing(letters: Table, text: Table, start: int, end: int) -> int:
     return min(capitals, 3)
 
 
+def _has_accents(letters: Table, text: Table, start: int, end: int) -> bool:
+    found = False
+    for index in range(start, end):
+        found |= letters[min(text[index], LAST_LETTER), Letter.kind] == ACCENTED_LETTER
+    return found
+
+
 @kernel
 def _hash_features(
     letters: Table,
@@ -126,9 +145,11 @@ def _hash_features(
         word_keys[word, FORM] = form
         word_keys[word, SHAPE] = mix(mix(mix(SHAPE, casing << 4), origin), min(end - start, 5))
         word_keys[word, START] = _hash(letters, text, start, min(end, start + START_LENGTH), START)
-        for column in range(FIRST_SUFFIX, WORD_COLUMNS):
+        for column in range(FIRST_SUFFIX, TYPING):
             suffix = max(start, end - 1 - (column - FIRST_SUFFIX))
             word_keys[word, column] = _hash(letters, text, suffix, end, column)
+        typing = _has_accents(letters, text, start, end) + 2 * (origin == RESTORED)
+        word_keys[word, TYPING] = mix(mix(TYPING << 16, typing), TYPING)
         lemma = -1
         whole = ending = look = 0
         for row in range(offsets[word], offsets[word + 1]):

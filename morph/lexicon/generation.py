@@ -1,31 +1,46 @@
 """From a lemma to its forms."""
 
 import functools
+import operator
+import re
 from collections import defaultdict
+from collections.abc import Callable
 
 import numpy as np
 
 from morph.analysis import ORIGIN_NAMES, Form, Origin
 from morph.arrays.ragged import Table
 from morph.errors import MorphError
-from morph.lexicon.paradigms import Entry, Paradigms
-from morph.lexicon.tables import MAX_LENGTH, Lexicon, with_each_tail
+from morph.lexicon.paradigms import Entry, Paradigms, inflected_like
+from morph.lexicon.tables import MAX_LENGTH, NATS, Lexicon, takes_new_parts, with_each_tail
 from morph.lexicon.tagset import Tagset
 
-Cell = tuple[str, str, str, str, str]  # prefix, suffix with any tail, tag, UPOS, FEATS
 Wanted = tuple[str | None, frozenset[str]]  # a UPOS and features
+# Its prefix, suffix with any tail, tag, UPOS and FEATS; its group in the order; and its rarity.
+Cell = tuple[str, str, str, str, str, int, int]
 
 CACHED_CELLS = 1_000_000
+MARKED = re.compile("Style=|Typo=Yes|Abbr=Yes|Polite=Depr")
+FEATURE_COST = NATS // 2  # so that of two unattested forms the plainer is first
 
 
 class Generator:
-    def __init__(self, lexicon: Lexicon, user_lexicon: Lexicon | None, tagset: Tagset) -> None:
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        user_lexicon: Lexicon | None,
+        tagset: Tagset,
+        head_of: Callable[[str], str],
+    ) -> None:
         self._lexicon, self._rows = lexicon, tagset.rows
         self._paradigms = Paradigms(lexicon, tagset)
         self._sources = [(self._paradigms, Origin.LEXICON)]
         if user_lexicon:
             self._sources.insert(0, (Paradigms(user_lexicon, tagset), Origin.USER))
         self._sizes = np.array([feats.count("|") for _, _, feats in self._rows])
+        # A model of format 1 goes on giving what it gave.
+        self._is_ranked = len(lexicon.rarities) > 0
+        self._head_of = head_of if takes_new_parts(lexicon) else str
         self._wanted_tags = functools.lru_cache(64)(self._find_tags)
         self._cells: dict[tuple[object, ...], list[Cell]] = {}
         self._cell_count = 0
@@ -34,49 +49,76 @@ class Generator:
         wanted = upos, _features(feats or "_")
         if len(lemma) > MAX_LENGTH:
             return []
+        head = self._head_of(lemma)
         found = [(each, *source) for source in self._sources for each in source[0].of(lemma, upos)]
         if not found and guess:
-            guessed = self._paradigms.guessed(lemma, upos)
-            found = [(each, self._paradigms, Origin.GUESS) for each in guessed]
-        forms = []
+            found = self._guessed(lemma, head, upos)
+        forms, places = [], []
         new = tuple.__new__  # three times as fast as the named tuple's own constructor
-        for entry, source, origin in found:
-            stem, name = entry.stem, ORIGIN_NAMES[origin]
+        for (_, stem, pattern, commonness), source, origin in found:
+            # Tails harmonise with a compound's last part alone.
+            cells = self._cached(source, pattern, stem[len(lemma) - len(head) :], wanted)
+            name, is_later = ORIGIN_NAMES[origin], origin != Origin.USER
             forms += [
                 new(Form, (prefix + stem + suffix, word_class, features, tag, name))
-                for prefix, suffix, tag, word_class, features in self._cached(source, entry, wanted)
+                for prefix, suffix, tag, word_class, features, _, _ in cells
             ]
+            if self._is_ranked and len(found) > 1:
+                places += [(is_later, cell[-2], cell[-1] - commonness) for cell in cells]
+        if places:
+            forms = [forms[index] for index in sorted(range(len(forms)), key=places.__getitem__)]
         return list(dict.fromkeys(forms)) if len(found) > 1 else forms
 
-    def _cached(self, source: Paradigms, entry: Entry, wanted: Wanted) -> list[Cell]:
-        key = source, entry.pattern, self._paradigms.harmony(entry.stem), wanted
+    def _guessed(
+        self, lemma: str, head: str, upos: str | None
+    ) -> list[tuple[Entry, Paradigms, Origin]]:
+        """A compound inflects as its last part does, and another word as those that end alike."""
+        for source, _ in self._sources if head != lemma else ():
+            if entries := inflected_like(lemma, source.of(head, upos)):
+                return [(each, source, Origin.GUESS) for each in entries]
+        guessed = self._paradigms.guessed(lemma, upos)
+        return [(each, self._paradigms, Origin.GUESS) for each in guessed]
+
+    def _cached(self, source: Paradigms, pattern: int, stem: str, wanted: Wanted) -> list[Cell]:
+        key = source, pattern, self._paradigms.harmony(stem), wanted
         cells = self._cells.get(key)
         if cells is None:
             if self._cell_count > CACHED_CELLS:
                 self._cells, self._cell_count = {}, 0
-            cells = self._cells[key] = self._cells_of(source, entry, wanted)
+            cells = self._cells[key] = self._cells_of(source, pattern, stem, wanted)
+            if self._is_ranked:
+                cells.sort(key=operator.itemgetter(-2, -1))
             self._cell_count += len(cells) + 1
         return cells
 
-    def _cells_of(self, source: Paradigms, entry: Entry, wanted: Wanted) -> list[Cell]:
+    def _cells_of(self, source: Paradigms, pattern: int, stem: str, wanted: Wanted) -> list[Cell]:
         """The bare forms with the plainest first, and then those with each tail."""
-        keys, tags = source.supplements(entry.pattern).T
+        keys, tags = source.supplements(pattern).T
         order = np.lexsort((tags, self._sizes[tags]))
-        keys, tags = (
-            keys[order],
-            np.vstack([tags[order], with_each_tail(self._lexicon, tags[order]).T]),
-        )
+        rarities = source.rarities(pattern)[order] + FEATURE_COST * self._sizes[tags[order]]
+        keys = keys[order]
+        tags = np.vstack([tags[order], with_each_tail(self._lexicon, tags[order]).T])
         cells: list[Cell] = []
         chosen = self._wanted_tags(wanted)[tags]
         for tail, row, kept in zip([None, *self._paradigms.tails], tags, chosen, strict=True):
-            for key, tag in zip(keys[kept].tolist(), row[kept].tolist(), strict=True):
+            listed = (column[kept].tolist() for column in (keys, row, rarities))
+            for key, tag, rarity in zip(*listed, strict=True):
                 prefix, suffix = source.affixes(key)
-                if not tail or tail.suits(prefix + entry.stem + suffix):
+                if not tail or tail.suits(prefix + stem + suffix):
+                    group = self._group(tag, bool(tail), bool(wanted[1]))
+                    suffix += tail.text if tail else ""
                     name, upos, feats = self._rows[tag]
-                    cells.append(
-                        (prefix, suffix + tail.text if tail else suffix, name, upos, feats)
-                    )
+                    cells.append((prefix, suffix, name, upos, feats, group, rarity))
         return cells
+
+    def _group(self, tag: int, has_tail: bool, is_filtered: bool) -> int:
+        """Standard forms precede others, and bare ones those with tails or possessors.
+
+        In a whole paradigm, the forms of one tag also stay together.
+        """
+        feats = self._rows[tag][2]
+        group = 4 * bool(MARKED.search(feats)) + 2 * has_tail + ("[psor]" in feats)
+        return group if is_filtered else (group << 8 | feats.count("|")) << 24 | tag
 
     def _find_tags(self, wanted: Wanted) -> Table:
         """Whether each tag is wanted; then False, for tag -1."""

@@ -43,6 +43,24 @@ class Tail(NamedTuple):
         return self.negated or not self.needs
 
 
+class Rewrite(NamedTuple):
+    """A regular way to spell otherwise than the lexicon does: emi$ for ymi$."""
+
+    typed: str  # ^ is the word's start, and $ its end
+    meant: str
+    cost: float = 2.0  # in nats
+
+
+class OpenClass(NamedTuple):
+    """Any new stem with these endings is a word, whose lemma is the stem and `add`."""
+
+    pattern: Pattern
+    add: str = ""
+    is_name: bool = False  # it takes the capitalised words, and other classes the rest
+    chance: float = 0.02  # that a word which fits belongs to it
+    harmony: Tail = Tail("", {})  # a tail that must suit the stem
+
+
 @dataclass
 class Language:
     lexemes: Sequence[Lexeme]
@@ -56,3 +74,10 @@ class Language:
     bound_tags: frozenset[str] = frozenset()  # modifiers that are never a word alone: ihmis-
     # The further tag that a reading has when a capitalised word is taken as a name.
     name_tags: Mapping[str, str] = field(default_factory=dict)
+    # Words chain with hyphens if their tags have the same value here, such as their case.
+    agreement: Mapping[str, str] = field(default_factory=dict)
+    joining_tags: frozenset[str] = frozenset()  # words with these also chain without: numerals
+    rewrites: Sequence[Rewrite] = ()
+    stand_ins: Mapping[str, str] = field(default_factory=dict)  # a letter typed for another: w, v
+    open_classes: Sequence[OpenClass] = ()
+    counts: Mapping[str, float] = field(default_factory=dict)  # of lower-case forms in text

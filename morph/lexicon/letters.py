@@ -3,6 +3,7 @@
 import functools
 import unicodedata
 from collections import Counter
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -20,6 +21,7 @@ STROKED = {
     "ŧ": "t",
     "ħ": "h",
     "ı": "i",
+    "ς": "σ",
 }  # Unicode has no NFD for them
 
 
@@ -52,8 +54,18 @@ def mix(state: int, value: int) -> int:
 
 
 def without_accent(letter: str) -> str:
-    base = STROKED.get(letter) or unicodedata.normalize("NFD", letter)[0]
-    return base if base.isascii() else letter
+    if stroked := STROKED.get(letter.lower()):
+        return stroked if letter.islower() else stroked.upper()
+    base, *marks = list(unicodedata.normalize("NFD", letter))
+    return base if base.isalpha() and all(map(unicodedata.combining, marks)) else letter
+
+
+class _Unaccented(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        return self.setdefault(code, without_accent(chr(code)))
+
+
+UNACCENTED = _Unaccented()  # for str.translate
 
 
 @functools.cache
@@ -66,6 +78,7 @@ def _cases() -> Table:
         ):
             if len(other) == 1:
                 table[code, column] = ord(other) - code
+    table[ord("İ"), Letter.to_lower] = ord("i") - ord("İ")  # Unicode adds a combining dot
     return table
 
 
@@ -75,7 +88,7 @@ def alphabet_of(text: str) -> str:
     return "".join(sorted(c for c, n in counts.items() if c.isalpha() and n * 5000 > len(text)))
 
 
-def letter_table(alphabet: str) -> Table:
+def letter_table(alphabet: str, stand_ins: Mapping[str, str]) -> Table:
     table = _cases().copy()
     for letter in (each for each in alphabet + alphabet.upper() if ord(each) < LAST_LETTER):
         base, code = ord(without_accent(letter)), ord(letter)
@@ -85,4 +98,7 @@ def letter_table(alphabet: str) -> Table:
                 code,
             )
         table[code, Letter.kind] = PLAIN_LETTER if base == code else ACCENTED_LETTER
+    for typed, meant in stand_ins.items():
+        table[ord(typed), Letter.accented] = ord(meant)
+        table[ord(typed.upper()), Letter.accented] = ord(meant.upper())
     return table

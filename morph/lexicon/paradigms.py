@@ -37,6 +37,7 @@ class Entry(NamedTuple):
     lemma: str
     stem: str
     pattern: int
+    commonness: int
 
 
 class _Ending(NamedTuple):
@@ -102,9 +103,21 @@ class Paradigms:
 
     def supplements(self, pattern: int) -> Table:
         """The pattern's rows that are whole words, and not only parts of compounds."""
+        return self._lexicon.supplements[self._free_rows(pattern)]
+
+    def rarities(self, pattern: int) -> Table:
+        """Of those rows; all 0 if the lexicon has none."""
+        rows, rarities = self._free_rows(pattern), self._lexicon.rarities
+        return rarities[rows] if len(rarities) else np.zeros_like(rows)
+
+    def _rows(self, pattern: int) -> Table:
         start, end = self._lexicon.patterns[pattern : pattern + 2, PatternRow.first_supplement]
-        rows = self._lexicon.supplements[start:end]
-        return rows[self._lexicon.tags[rows[:, SupplementRow.tag], TagRow.flags] & FREE > 0]
+        return np.arange(start, end)
+
+    def _free_rows(self, pattern: int) -> Table:
+        rows = self._rows(pattern)
+        tags = self._lexicon.supplements[rows, SupplementRow.tag]
+        return rows[self._lexicon.tags[tags, TagRow.flags] & FREE > 0]
 
     def harmony(self, text: str) -> tuple[bool, ...]:
         """Texts that agree in this take the same tails."""
@@ -141,18 +154,18 @@ class Paradigms:
         return any(self._tagset.row(tag)[1] == upos for tag in tags[samples].tolist())
 
     def _lexeme(self, lexeme: int, lemma: str) -> Entry:
-        return Entry(
-            lemma, self._stem(lexeme), int(self._lexicon.lexemes[lexeme, LexemeRow.pattern])
-        )
+        row = self._lexicon.lexemes[lexeme].tolist()
+        return Entry(lemma, self._stem(lexeme), row[LexemeRow.pattern], row[LexemeRow.frequency])
 
     def _stem(self, lexeme: int) -> str:
-        return _climb(self._stems, int(self._stem_nodes[lexeme]))[::-1]
+        return climb(self._stems, int(self._stem_nodes[lexeme]))[::-1]
 
     def _read_affixes(self, key: int) -> tuple[str, str]:
-        return self._prefixes[key % PREFIX_SLOTS], _climb(self._suffixes, key // PREFIX_SLOTS)
+        return self._prefixes[key % PREFIX_SLOTS], climb(self._suffixes, key // PREFIX_SLOTS)
 
     def _read_pattern(self, pattern: int) -> Pattern:
-        rows, tags = self.supplements(pattern).tolist(), self._tagset.columns[0]
+        rows = self._lexicon.supplements[self._rows(pattern)].tolist()
+        tags = self._tagset.columns[0]
         return tuple(Supplement(*self.affixes(key), tags[tag]) for key, tag in rows)
 
     def _read_tail(self, row: list[int]) -> Tail:
@@ -160,7 +173,7 @@ class Paradigms:
         return Tail(text, {}, (), needs, among, bool(row[TailRow.negated]))
 
 
-def _climb(tree: tuple[Table, Table], node: int) -> str:
+def climb(tree: tuple[Table, Table], node: int) -> str:
     (trie, parents), letters = tree, []
     while node:
         letters.append(chr(trie[node, Node.label]))
@@ -171,9 +184,9 @@ def _climb(tree: tuple[Table, Table], node: int) -> str:
 def inflected_like(lemma: str, models: list[Entry]) -> list[Entry]:
     """Lexemes that change the lemma's end as the models do theirs; none if it ends otherwise."""
     found = []
-    for model, stem, pattern in models:
+    for model, stem, *rest in models:
         kept = shared_length(model, stem)
         changing = model[kept:]
         if lemma.endswith(changing) and (len(lemma) > len(changing) or kept == 0):
-            found.append(Entry(lemma, lemma.removesuffix(changing) + stem[kept:], pattern))
+            found.append(Entry(lemma, lemma.removesuffix(changing) + stem[kept:], *rest))
     return found

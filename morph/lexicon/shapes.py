@@ -3,8 +3,18 @@
 import re
 import unicodedata
 
-SHAPES = ("number", "roman", "acronym", "punctuation", "symbol", "address", "foreign", "code")
-NUMBER, ROMAN, ACRONYM, PUNCTUATION, SYMBOL, ADDRESS, FOREIGN, CODE = range(len(SHAPES))
+SHAPES = (
+    "number",
+    "roman",
+    "acronym",
+    "punctuation",
+    "symbol",
+    "address",
+    "foreign",
+    "code",
+    "handle",
+)
+NUMBER, ROMAN, ACRONYM, PUNCTUATION, SYMBOL, ADDRESS, FOREIGN, CODE, HANDLE = range(len(SHAPES))
 NO_SHAPE = -1
 
 LONGEST_BARE_ACRONYM = 5  # longer runs of capitals are mostly ordinary words, shouted
@@ -25,6 +35,9 @@ _NUMBER = re.compile(r"[-+−±~]?[\d½¼¾]+(?:[.,:/ –—-][\d½¼¾]+)*")
 _ROMAN = re.compile(r"(?=[MDCLXVI])M{0,3}(?:C[MD]|D?C{0,3})(?:X[CL]|L?X{0,3})(?:I[XV]|V?I{0,3})\b")
 _ENDING = re.compile(r"(?::|[-:'’][^\W\d_]{1,12})$")
 _NUMBER_ENDING = re.compile(r"[.:]?|[-–:'’.]?[^\W\d_]*(?:-[^\W\d_]*)*")
+_HANDLE = re.compile(r"@\w+(?=$|[-:'’][^\W\d_]+$)")
+_DATES = re.compile(r"(?:\d{1,4}\.){1,3}\d{0,4}[-–—](?:\d{1,4}\.){1,3}\d{0,4}$")
+_LONGEST_BARE_ENDING = 4
 _WORDLIKE_END = re.compile(r"[^\W\d_]{4}$")
 _SYMBOLIC_PUNCTUATION = frozenset("%‰&§#@*")  # punctuation to Unicode, symbols to treebanks
 
@@ -35,13 +48,16 @@ def normalize(word: str) -> str:
 
 
 class ShapeFinder:
-    def __init__(self, alphabet: str) -> None:
+    def __init__(self, alphabet: str, as_typed: bool = False) -> None:
+        self._as_typed = as_typed
         self._scripts = {_script(letter) for letter in alphabet}
 
     def __call__(self, word: str) -> tuple[int, int]:
         """The word's shape, and the length of the stem that has it."""
         if not word:
             return NO_SHAPE, 0
+        if self._as_typed and (found := _informal_shape(word)):
+            return found
         if _ADDRESS.match(word):
             return ADDRESS, len(word)
         if _EMOTICON.match(word):
@@ -66,7 +82,21 @@ class ShapeFinder:
             return ACRONYM, len(stem)
         if word[len(stem) : len(stem) + 1] == ":":
             return ACRONYM, len(stem)  # km:n
+        if self._as_typed and stem != word and len(stem) <= LONGEST_BARE_ACRONYM:
+            return CODE, len(stem)  # sms-a
         return NO_SHAPE, 0
+
+
+def _informal_shape(word: str) -> tuple[int, int] | None:
+    if handle := _HANDLE.match(word):
+        return HANDLE, handle.end()
+    if _DATES.match(word):
+        return NUMBER, len(word)
+    if word[:2].isupper() and word[-1].islower() and word.isalpha():  # PRLu
+        stem = next(index for index, letter in enumerate(word) if not letter.isupper())
+        if word[stem:].islower() and len(word) - stem <= _LONGEST_BARE_ENDING:
+            return ACRONYM, stem
+    return None
 
 
 def _is_punctuation(char: str) -> bool:

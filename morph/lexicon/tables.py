@@ -1,6 +1,9 @@
 """The compiled lexicon: the tables that kernels search. `compiler` makes them."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
+
+import numpy as np
 
 from morph.arrays.ragged import Table, columns, text_of
 from morph.arrays.trie import Node
@@ -10,17 +13,21 @@ MAX_PARTS = 6
 PREFIX_SLOTS = 32  # a supplement's key is its ending's node times this, plus its prefix
 NATS = 16  # logarithms and costs are integers, in sixteenths of a nat
 PART_END = 0x1F  # closes each part in a compound's list of parts
+WORD_EDGE = 0x1E  # stands for a word's start or end in a rewrite rule
 
 # Columns. A string is an index into `text`, where its length precedes its letters.
 EndingNode = columns("parent", after=Node)
 LexemeRow = columns("pattern cut add frequency parts")  # the lemma is stem[:-cut] + add
-PatternRow = columns("first_supplement first_modifier categories signature")
+PatternRow = columns("first_supplement first_modifier categories signature joins")
 SupplementRow = columns("key tag")
 ModifierRow = columns("ending cost")
-TagRow = columns("category flags name_tag splitting_tails hash tailed_row")
+TagRow = columns("category flags name_tag splitting_tails hash tailed_row agreement modifier")
 TailRow = columns("text needs among negated bit")  # its bit in a tag's splitting_tails
+OpenClassRow = columns("add needs among negated pattern is_name per_cent")  # harmony as in a tail
+RewriteRow = columns("meant cost")
 
-# Tag flags.
+# TagRow.modifier is 1 plus its cost in a compound, and tags that agree share a TagRow.agreement.
+# Both are 0 for other tags. Tag flags:
 FREE, HEAD, BOUND = 1, 2, 4
 
 
@@ -37,6 +44,34 @@ class Lexicon(NamedTuple):
     tags: Table
     letters: Table
     text: Table
+    rewrite_trie: Table  # of what is typed; its items are rewrites
+    rewrites: Table
+    open_classes: Table
+    rarities: Table  # for each supplement, minus the log of its share of a lexeme's uses
+
+
+def lexicon_of(arrays: Mapping[str, Table]) -> Lexicon:
+    """A stored lexicon. What format 1 lacks is left empty, which switches it off."""
+    if "rewrites" not in arrays:
+        arrays = {
+            **arrays,
+            "patterns": _widened(arrays["patterns"], len(PatternRow)),
+            "tags": _widened(arrays["tags"], len(TagRow)),
+            "rewrite_trie": np.zeros((2, len(Node)), np.int32),
+            "rewrites": np.zeros((0, len(RewriteRow)), np.int32),
+            "open_classes": np.zeros((0, len(OpenClassRow)), np.int32),
+            "rarities": np.zeros(0, np.uint8),
+        }
+    return Lexicon(*(arrays[name] for name in Lexicon._fields))
+
+
+def takes_new_parts(lexicon: Lexicon) -> bool:
+    """Whether it says which tags may begin a compound, which format 1 does not."""
+    return bool(lexicon.tags[:, TagRow.modifier].any())
+
+
+def _widened(table: Table, width: int) -> Table:
+    return np.pad(table, ((0, 0), (0, width - table.shape[1])))
 
 
 def string_at(text: Table, string: int) -> str:

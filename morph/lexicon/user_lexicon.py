@@ -12,18 +12,28 @@ from morph.lexicon.language import Language, Tail
 from morph.lexicon.paradigms import Paradigms, inflected_like
 from morph.lexicon.patterns import Lexeme, PatternInducer
 from morph.lexicon.shapes import normalize
-from morph.lexicon.tables import MAX_LENGTH, Lexicon, with_each_tail
+from morph.lexicon.tables import (
+    BOUND,
+    HEAD,
+    MAX_LENGTH,
+    NATS,
+    Lexicon,
+    TagRow,
+    takes_new_parts,
+    with_each_tail,
+)
 from morph.lexicon.tagset import Tagset
 from morph.lexicon.universal import UPOS, universal
 
 LIKE = "like"
+FREQUENCY = 100_000  # in a billion words: whoever lists a word expects to meet it
 USAGE = "write FORM, LEMMA and TAG with tabs between them, or LEMMA like KNOWN_LEMMA"
 
 
 def add_user_lexicon(
     lexicon: Lexicon, tagset: Tagset, path: Path
-) -> tuple[Lexicon, Lexicon | None, Tagset]:
-    """The model's lexicon and the user's, with the tagset that they share."""
+) -> tuple[Lexicon, Lexicon | None, Tagset, tuple[str, ...]]:
+    """The model's lexicon and the user's, their tagset, and the entries that hold punctuation."""
     paradigms = Paradigms(lexicon, tagset)
     lexemes: list[Lexeme] = []
     readings: dict[str, list[tuple[str, str]]] = {}
@@ -39,15 +49,46 @@ def add_user_lexicon(
     induce = PatternInducer()
     lexemes += [lexeme for lemma, listed in readings.items() for lexeme in induce(lemma, listed)]
     if not lexemes:
-        return lexicon, None, tagset
+        return lexicon, None, tagset, ()
 
     used = {each.tag for pattern in distinct_patterns(lexemes) for each in pattern}
     new = sorted(used - tagset.ids.keys())
     tails = _tails_for(used.difference(new), paradigms.tails, lexicon, tagset)
+    language = Language(lexemes, universal, tails)
+    _copy_roles(language, used, lexicon, tagset)
     tagset = Tagset.of([*tagset.rows, *((tag, *universal(tag)) for tag in new)])
-    own = compile_lexicon(Language(lexemes, universal, tails), tagset=tagset).lexicon
+    own = compile_lexicon(language, tagset=tagset, strings=lexicon.text).lexicon
     tags = np.concatenate([lexicon.tags, own.tags[len(lexicon.tags) :]])
-    return lexicon._replace(tags=tags), own, tagset
+    forms = {form for listed in readings.values() for form, _ in listed}
+    forms |= {lexeme.lemma for lexeme in lexemes} - readings.keys()
+    punctuated = tuple(sorted(form for form in forms if not form.isalnum()))
+    return lexicon._replace(tags=tags, text=own.text), own, tagset, punctuated
+
+
+def _copy_roles(language: Language, used: set[str], lexicon: Lexicon, tagset: Tagset) -> None:
+    """Lets entries be parts of compounds. A new tag does what the model's tags like it do."""
+    flags, costs = lexicon.tags[:, TagRow.flags], lexicon.tags[:, TagRow.modifier]
+    known = used & tagset.ids.keys()
+    language.bound_tags = frozenset(tag for tag in known if flags[tagset.ids[tag]] & BOUND)
+    if not takes_new_parts(lexicon):
+        return
+    in_compounds = np.flatnonzero((flags & HEAD) | costs).tolist()
+    heads, modifiers = set(), {}
+    for tag in used:
+        alike = [tagset.ids[tag]] if tag in known else _tags_like(tag, in_compounds, tagset)
+        if (flags[alike] & HEAD).any():
+            heads.add(tag)
+        if costs[alike].any():
+            modifiers[tag] = (min(filter(None, costs[alike].tolist())) - 1) / NATS
+    language.head_tags, language.modifier_tags = frozenset(heads), modifiers
+    language.lexemes = [each._replace(frequency=FREQUENCY) for each in language.lexemes]
+
+
+def _tags_like(tag: str, among: Sequence[int], tagset: Tagset) -> list[int]:
+    upos, feats = universal(tag)
+    features = set(feats.split("|")) - {"_"}
+    alike = (each for each in among if tagset.rows[each][1] == upos)
+    return [each for each in alike if features.issubset(tagset.rows[each][2].split("|"))]
 
 
 def _entries(path: Path, tagset: Tagset) -> Iterator[tuple[int, list[str]]]:
@@ -116,7 +157,7 @@ def _analogy(paradigms: Paradigms, lemma: str, model: str, upos: str | None = No
         raise MorphError(f"{lemma!r} lacks the ending that {model!r} changes: name another lemma")
     if paradigms.harmony(lemma) != paradigms.harmony(model):
         raise MorphError(f"{lemma!r} differs from {model!r} in harmony: name another lemma")
-    return [Lexeme(lemma, stem, paradigms.pattern(pattern)) for _, stem, pattern in entries]
+    return [Lexeme(lemma, stem, paradigms.pattern(pattern)) for _, stem, pattern, _ in entries]
 
 
 def _reading(fields: Sequence[str]) -> tuple[str, str, str]:

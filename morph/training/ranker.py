@@ -1,28 +1,30 @@
 """Learns from a treebank how often each of a word's readings is the right one."""
 
+import math
 import random
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 import morph
 from morph._native.loader import kernel
-from morph.arrays.ragged import Table, offsets_of, text_of
+from morph.arrays.ragged import Table, offsets_of, spans, text_of
 from morph.cascade.ranking import LOGIT, WEIGHTS, describe
 from morph.cascade.workspace import CHUNK, FEATURES, MAX_READINGS, Lemma, Proposal, Word
 from morph.lexicon.language import GoldWord
-from morph.lexicon.letters import without_accent
 from morph.lexicon.tagset import Tagset
 from morph.model_folder.files import RANKER_FILE
 from morph.model_folder.folder import ModelFolder
 from morph.training.data.agreement import agreement
 from morph.training.loop import Run
+from morph.training.mistyping import mistyped
 
 STEPS = 120
 DECAY = 0.5  # the L2 penalty on each weight
-PLAIN_TYPING = 0.03  # the share of words that are also shown without their diacritics
+
+Sentences = Iterable[Iterable[GoldWord]]
 
 _describe = kernel(describe)
 
@@ -37,33 +39,51 @@ class Choices(NamedTuple):
     right: Table
 
 
-def add_ranker(folder: ModelFolder, sentences: Iterable[Iterable[GoldWord]], run: Run) -> None:
-    folder.manifest.checksums.pop(RANKER_FILE, None)
-    folder.save_manifest()
-    words = Counter(word for sentence in sentences for word in sentence)
-    chance = random.Random(run.seed)
-    for word in list(words) if "diacritics" in folder.manifest.steps else ():
-        typed = "".join(map(without_accent, word.form))
-        if typed != word.form and len(typed) > 4 and chance.random() < PLAIN_TYPING:
-            words[word._replace(form=typed)] += 1
-    analyzer = morph.load(folder.path)
-    choices = _choices(analyzer, words)
-    run.say(f"ranker: {len(choices.counts):,} ambiguous words")
-    weights = np.clip(
-        np.round(_fit(choices, analyzer.tagset) * LOGIT / 8) * 8, -30_000, 30_000
-    ).astype(np.int16)
-    folder.write_arrays(RANKER_FILE, {"weights": weights})
-    folder.save_manifest()
+class Lessons:
+    """A treebank's ambiguous words, analysed once, so that any part of it can teach a ranker."""
+
+    def __init__(self, analyzer: morph.Analyzer, sentences: Sentences, seed: int) -> None:
+        words = Counter(word for sentence in sentences for word in sentence)
+        shown = [(word, word.form, 1.0) for word in words]
+        shown += mistyped(analyzer, words, random.Random(seed))
+        self._tag_parts = _tag_parts(analyzer.tagset)
+        self._choices, kept = _choices(analyzer, [(word, form) for word, form, _ in shown])
+        self._shares = [(shown[index][0], shown[index][2]) for index in kept]
+
+    def teach(self, folder: ModelFolder, sentences: Sentences) -> None:
+        """Gives the model the ranker that these of the sentences teach."""
+        words, every = Counter(word for each in sentences for word in each), self._choices
+        counts = np.array([words[word] * share for word, share in self._shares])
+        used = np.flatnonzero(counts)
+        sizes = np.diff(every.offsets)[used]
+        rows = spans(every.offsets[used], sizes)
+        choices = Choices(offsets_of(sizes), counts[used], *(each[rows] for each in every[2:]))
+        steps = np.round(_fit(choices, *self._tag_parts) * LOGIT / 8)
+        weights = np.clip(steps * 8, -30_000, 30_000).astype(np.int16)
+        folder.write_arrays(RANKER_FILE, {"weights": weights})
+        folder.save_manifest()
 
 
-def _choices(analyzer: morph.Analyzer, words: Counter[GoldWord]) -> Choices:
-    golds, rows = list(words), analyzer.tagset.rows
-    counts, features, priors, right = [], [np.zeros((0, FEATURES), np.int32)], [], []
-    for start in range(0, len(golds), CHUNK):
-        chunk = golds[start : start + CHUNK]
-        work = analyzer.propose([gold.form for gold in chunk])
-        for word, gold in enumerate(chunk):
+def add_ranker(folder: ModelFolder, sentences: Sentences, run: Run) -> None:
+    listed = [list(sentence) for sentence in sentences]
+    Lessons(morph.load(folder.path), listed, run.seed).teach(folder, listed)
+    run.say("ranker: trained")
+
+
+def _choices(
+    analyzer: morph.Analyzer, words: Sequence[tuple[GoldWord, str]]
+) -> tuple[Choices, list[int]]:
+    """Of the labelled forms whose labels prefer some readings; and which forms those are."""
+    rows, kept = analyzer.tagset.rows, []
+    features, priors = [np.zeros((0, FEATURES), np.int32)], []
+    right: list[bool] = []
+    for start in range(0, len(words), CHUNK):
+        chunk = words[start : start + CHUNK]
+        work = analyzer.propose([form for _, form in chunk])
+        for word, (gold, _) in enumerate(chunk):
             readings = work.readings[word * MAX_READINGS :][: work.words[word, Word.readings]]
+            if len(readings) < 2:
+                continue
             lemmas = {
                 row: text_of(
                     work.pool[work.lemmas[row, Lemma.text] :][: work.lemmas[row, Lemma.length]]
@@ -74,18 +94,15 @@ def _choices(analyzer: morph.Analyzer, words: Counter[GoldWord]) -> Choices:
             fits = [agreement(gold, lemmas[row], *rows[tag][1:]) for row, tag in pairs]
             if len(set(fits)) > 1:
                 _describe(analyzer.lexicon, work, word)
-                counts.append(words[gold])
+                kept.append(start + word)
                 features.append(work.features[: len(fits)].copy())
                 priors += readings[:, Proposal.order].tolist()
-                right += [fit == max(fits) for fit in fits]
+                right += map(max(fits).__eq__, fits)
     offsets = offsets_of([len(each) for each in features[1:]])
+    table = np.concatenate(features)
     return Choices(
-        offsets,
-        np.array(counts),
-        np.concatenate(features),
-        np.array(priors) / LOGIT,
-        np.array(right),
-    )
+        offsets, np.ones(len(kept)), table, np.array(priors) / LOGIT, np.array(right, bool)
+    ), kept
 
 
 def _tag_parts(tagset: Tagset) -> tuple[Table, Table]:
@@ -101,32 +118,42 @@ def _tag_parts(tagset: Tagset) -> tuple[Table, Table]:
     return tags, parts
 
 
-def _fit(choices: Choices, tagset: Tagset) -> Table:
+@kernel
+def _add_errors(choices: Choices, weights: Table, odds: Table, gradient: Table) -> None:
+    offsets, counts, features, priors, right = choices
+    for word in range(len(counts)):
+        first, size = offsets[word], offsets[word + 1] - offsets[word]
+        highest, total, wanted = -1e9, 0.0, 0.0
+        for index in range(size):
+            odds[index] = priors[first + index]
+            for slot in range(FEATURES):
+                odds[index] += weights[features[first + index, slot]]
+            highest = max(highest, odds[index])
+        for index in range(size):
+            odds[index] = math.exp(odds[index] - highest) + 1e-30
+            total, wanted = total + odds[index], wanted + odds[index] * right[first + index]
+        for index in range(size):
+            error = counts[word] * odds[index] * (1 / total - right[first + index] / wanted)
+            for slot in range(FEATURES):
+                gradient[features[first + index, slot]] += error
+
+
+def _fit(choices: Choices, tags: Table, parts: Table) -> Table:
     """Maximises the probability of the right readings, by Adam on the whole data."""
-    weights = np.zeros(WEIGHTS + len(tagset))
+    weights = np.zeros(WEIGHTS + tags.max() + 1)
     if not len(choices.counts):
         return weights
-    used, features = np.unique(choices.features[:, :-1], return_inverse=True)
-    row_tags, (tags, parts) = choices.features[:, -1] - WEIGHTS, _tag_parts(tagset)
-    starts, sizes = choices.offsets[:-1], np.diff(choices.offsets)
-    counts = np.repeat(choices.counts, sizes)
+    used = np.flatnonzero(np.bincount(choices.features[:, :-1].ravel()))
     fitted, mean, square = np.zeros((3, len(used) + parts.max() + 1))
-    tag_weights = weights[WEIGHTS:]
+    odds, errors = np.empty(MAX_READINGS), np.empty_like(weights)
     for step in range(STEPS):
-        logits = choices.priors + fitted[features].sum(1) + tag_weights[row_tags]
-        odds = np.exp(logits - np.repeat(np.maximum.reduceat(logits, starts), sizes)) + 1e-30
-        shares, wanted = (
-            each / np.repeat(np.add.reduceat(each, starts), sizes)
-            for each in (odds, odds * choices.right)
-        )
-        errors = counts * (shares - wanted)
-        gradient = DECAY * fitted + np.append(
-            np.bincount(features.ravel(), np.repeat(errors, FEATURES - 1), len(used)),
-            np.bincount(parts, np.bincount(row_tags, errors, len(tagset))[tags]),
-        )
+        errors[:] = 0
+        _add_errors(choices, weights, odds, errors)
+        of_parts = np.bincount(parts, errors[WEIGHTS + tags])
+        gradient = DECAY * fitted + np.append(errors[used], of_parts)
         mean, square = 0.8 * mean + 0.2 * gradient, 0.95 * square + 0.05 * gradient**2
         rate = 0.15 * (1 - step / STEPS)
         fitted -= rate * mean / (np.sqrt(square / (1 - 0.95 ** (step + 1))) + 0.05)
-        tag_weights[:] = np.bincount(tags, fitted[len(used) + parts])
-    weights[used] = fitted[: len(used)]
+        weights[used] = fitted[: len(used)]
+        weights[WEIGHTS:] = np.bincount(tags, fitted[len(used) + parts])
     return weights

@@ -206,7 +206,7 @@ def test_parts_are_lemmas_and_gain_from_their_compounds():
 def test_derivations_need_their_verb():
     verb = word("tehdä", "te", [("kemä", "UPOS=VERB|VOICE=ACT|PCP=AGENT|NUM=SG|CASE=NOM")])
     nouns = [noun(lemma) for lemma in ("tekijä", "tekeminen", "ihminen", "marja", "mahdollisuus")]
-    marked = with_derivations([verb, *nouns])[1:]
+    marked = with_derivations([verb, *nouns], {})[1:]
     kinds = [tags.fields_of(lexeme.pattern[0].tag).get("DRV") for lexeme in marked]
     assert kinds == ["JA", "MINEN", None, None, "LLINEN+VS"]
 

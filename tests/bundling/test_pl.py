@@ -78,8 +78,8 @@ def test_an_ending_needs_the_right_host(analyzer, form):
     assert [each.origin for each in analyzer.analyze([form])[0]] == ["unknown"]
 
 
-def test_a_rare_word_loses_only_the_form_that_a_common_one_has(analyzer):
-    assert {lemma for lemma, _ in readings(analyzer, "sobie")} == {"siebie"}
+def test_a_rare_word_keeps_the_form_that_a_common_one_has_and_comes_last(analyzer):
+    assert [each.lemma for each in analyzer.analyze(["sobie"])[0]] == 2 * ["siebie"] + 2 * ["soba"]
     assert readings(analyzer, "soby") == {("soba", "subst:sg:gen:f")}
 
 
@@ -144,7 +144,7 @@ def labelled(tmp_path, sentence):
     words = [word.strip("[]").split("=") for word in sentence.split(" ")]
     rows = [f"{n}\t{form}\t{lemma}\t_\t{tag}" for n, (form, lemma, tag) in enumerate(words, 1)]
     (tmp_path / "pl").mkdir()
-    path = tmp_path / "pl" / "nkjp-train-partial.conllu.gz"
+    path = tmp_path / "pl" / "nkjp-train.conllu.gz"
     path.write_bytes(gzip.compress("\n".join([*rows, "", ""]).encode()))
     (gold,) = polish.treebank(tmp_path)
     return gold[[word[0] for word in sentence.split(" ")].index("[")]

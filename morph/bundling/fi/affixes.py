@@ -3,16 +3,26 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from morph.bundling.fi.patterns import pattern_of
-from morph.bundling.fi.tags import FOREIGN, NAME, retag
-from morph.lexicon.language import Tail
-from morph.lexicon.patterns import Pattern
+from morph.bundling.fi.patterns import pattern_of, word_class
+from morph.bundling.fi.tags import FOREIGN, NAME, fields_of, retag
+from morph.lexicon.language import OpenClass, Tail
+from morph.lexicon.patterns import Lexeme, Pattern
 
 FRONT = str.maketrans("aou", "äöy")
-# Patterns for the tags that a clitic follows. The rarer it is, the fewer: each pair is a tag.
-ANY = r"UPOS=(NOUN|PROPN|ADJ|VERB|AUX|PRON|NUM|ADV|ADP|SCONJ)(?!.*(ARCHAIC|ELIDED|BOUND|ABBR.*NOM))"
-ANY += r"(?!.*CMP.*PCP.*POSS)"
-PLAIN = ANY + r"(?!.*(NONSTANDARD|CMP=(CMP|SUP).*(PCP|POSS)|PCP.*POSS))"
+BACK = Tail("", {}, needs="aou", among="aouäöy")
+# A model for each ending of a frequentative verb.
+FREQUENTATIVES = {
+    "lueskella": "skella",
+    "käyskellä": "skellä",
+    "odotella": "tella",
+    "esitellä": "tellä",
+    "arvostella": "stella",
+    "väistellä": "stellä",
+}
+RARE_CELLS = "STYLE|BOUND|CMP|PCP.*POSS|POTN"
+# Patterns for the tags that a clitic follows. Each pair is a tag, so rare clitics have few hosts.
+ANY = r"UPOS=(NOUN|PROPN|ADJ|VERB|AUX|PRON|NUM|ADV|ADP|SCONJ)(?!.*(ELIDED|BOUND))"
+PLAIN = ANY + r"(?!.*(STYLE|ABBR.*NOM|CMP=(CMP|SUP).*PCP))"
 FINITE_OR_SHORT = (
     r"UPOS=(PRON|ADV|SCONJ|(VERB|AUX)(?!.*(PCP|INF)))(?!.*(ARCHAIC|ELIDED|BOUND|POSS))"
 )
@@ -21,14 +31,10 @@ QUESTION_OR_ORDER = r"(?!.*ARCHAIC).*(PRONTYPE=INT|MOOD=IMPV.PERS=PL2|UPOS=SCONJ
 DOUBLING = r"(.*(NEG=CON|IMPV.PERS=SG2|INF=A.NUM=SG|ALL|REFLEXIVE.*NOM)|UPOS=ADV)(.STYLE=NONS.*)?$"
 CLITICS = (  # text after back vowels, CLIT, STYLE, hosts
     ("kin", "KIN", "", ANY + "(?!.*SUBCAT=NEG)"),
-    ("kaan", "KAAN", "", PLAIN),
-    ("han", "HAN", "", PLAIN),
-    ("ko", "KO", "", PLAIN),
-    ("pa", "PA", "", PLAIN),
-    ("han", "HAN", "", FINITE_OR_SHORT),
-    ("ko", "KO", "", FINITE_OR_SHORT),
-    ("pa", "PA", "", FINITE_OR_SHORT),
-    ("kaan", "KAAN", "", FINITE_OR_SHORT),
+    ("kaan", "KAAN", "", ANY),
+    ("han", "HAN", "", ANY),
+    ("ko", "KO", "", ANY),
+    ("pa", "PA", "", ANY),
     ("kohan", "KO+HAN", "", FINITE_OR_SHORT),
     ("kos", "KO+S", "", FINITE_OR_SHORT),
     ("pas", "PA+S", "", FINITE_OR_SHORT),
@@ -109,7 +115,7 @@ def _clitics(tags: Sequence[str]) -> Iterator[Tail]:
         if text == text.translate(FRONT):
             yield Tail(text, tagged)
         else:
-            back = Tail(text, tagged, needs="aou", among="aouäöy")
+            back = BACK._replace(text=text, tags=tagged)
             yield from (back, back._replace(text=text.translate(FRONT), negated=True))
 
 
@@ -139,11 +145,13 @@ def shapes() -> dict[str, Pattern]:
     for tag in (abbreviation, "UPOS=PROPN|ABBR=YES"):
         acronyms += [(end, retag(tag, NUM="SG", CASE="NOM")) for end in ("", ":", "-")]
         acronyms += _after_colon(tag, "SG", SINGULAR) + _after_colon(tag, "PL", PLURAL)
+    bare = [(end[1:], tag) for end, tag in acronyms if len(end) > 1]  # EUssa
     cardinals = [(end, cardinal) for end in ("", ".", ":", "-")]  # 4.5. is a date; 1900- ja
     return {
         "number": pattern_of([*cardinals, *_after_colon(cardinal, "SG", SINGULAR), *ordinals]),
         "roman": pattern_of([("", ordinal), *_after_colon(ordinal, "SG", SINGULAR), *ordinals]),
-        "acronym": pattern_of(acronyms),
+        "acronym": pattern_of([*acronyms, *bare]),
+        "handle": pattern_of([("", NAME), *_after_colon(NAME, "SG", SINGULAR)]),
         "code": pattern_of([*acronyms, ("", "UPOS=NUM"), ("", "UPOS=SYM")]),
         "punctuation": pattern_of([("", "UPOS=PUNCT")]),
         "symbol": pattern_of(
@@ -151,6 +159,30 @@ def shapes() -> dict[str, Pattern]:
         ),
         "address": pattern_of([("", "UPOS=SYM")]),
         "foreign": pattern_of([("", FOREIGN)]),
+    }
+
+
+def open_classes(lexemes: Sequence[Lexeme]) -> list[OpenClass]:
+    """Any name, and the frequentatives that can be made from any verb or noun."""
+    classes = [OpenClass(pattern_of([("", NAME)]), is_name=True)]
+    for verb in lexemes:
+        if (ending := FREQUENTATIVES.get(verb.lemma)) and word_class(verb) == "VERB":
+            cut = len(verb.lemma) - len(ending)
+            pattern = pattern_of(
+                (form[cut:], tag) for form, tag in verb.forms() if not re.search(RARE_CELLS, tag)
+            )
+            harmony = BACK._replace(negated=ending.endswith("ä"))
+            classes += [OpenClass(pattern, ending, False, 0.1, harmony)] if pattern else []
+    return classes
+
+
+def agreement(tags: Iterable[str]) -> dict[str, str]:
+    """The parts of a numeral agree in kind, number and case."""
+    numerals = (fields_of(tag) | {"tag": tag} for tag in tags if "NUMTYPE" in tag)
+    return {
+        fields["tag"]: " ".join(fields[key] for key in ("NUMTYPE", "NUM", "CASE"))
+        for fields in numerals
+        if fields.keys() >= {"NUM", "CASE"} and fields.keys().isdisjoint(("CMP", "POSS", "ABBR"))
     }
 
 

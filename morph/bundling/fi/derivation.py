@@ -1,7 +1,7 @@
 """TDT's Derivation feature, which names a word's suffix whether or not the word is listed."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from morph.bundling.fi.patterns import forms_with, retagged, word_class
 from morph.lexicon.patterns import Lexeme
@@ -24,6 +24,7 @@ ENDINGS = {
     },
     "ADV": {"STI": "..[aeiouyäö]sti", "TTAIN": "tt[aä]in"},
 }
+MOST_OUTNUMBERED = 15  # how many times commoner than its verb's participles a derived noun may be
 
 
 def verbal_nouns(stem: str) -> Iterator[tuple[str, str]]:
@@ -44,14 +45,23 @@ def derivation_of(word: str, upos: str, verbal: Container[tuple[str, str]]) -> s
     return next((kind for kind, ending in endings.items() if re.search(ending + "$", word)), "")
 
 
-def with_derivations(lexemes: Sequence[Lexeme]) -> list[Lexeme]:
+def _gives(verb: Lexeme, noun: str, counts: Mapping[str, float]) -> bool:
+    """Whether the noun comes from the verb. Koulu only resembles koulia, and tukku tukkia."""
+    if verb.lemma.endswith(("lla", "llä")):
+        return True
+    # The infinitive would not do, as it may be the noun's partitive: katua.
+    uses = sum(counts.get(form, 0) for form in forms_with(verb, "VOICE=ACT|PCP=NUT", "CASE=NOM"))
+    return uses * MOST_OUTNUMBERED >= counts.get(noun, 0)
+
+
+def with_derivations(lexemes: Sequence[Lexeme], counts: Mapping[str, float]) -> list[Lexeme]:
     verbal = {
         (noun, kind)
         for verb in lexemes
         if word_class(verb) == "VERB"
         for participle in forms_with(verb, "PCP=AGENT", "NUM=SG", "CASE=NOM")
         for noun, kind in verbal_nouns(participle[:-2])
-        if kind != "U" or noun.endswith(("u", "y"))
+        if kind != "U" or (noun.endswith(("u", "y")) and _gives(verb, noun, counts))
     }
     marked = []
     for lexeme in lexemes:

@@ -1,5 +1,6 @@
 """Makes and rewrites patterns so that half a million lexemes share a few thousand of them."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable
 from functools import wraps
 from os.path import commonprefix
@@ -13,6 +14,11 @@ from morph.lexicon.patterns import (
     PatternInducer,
     Supplement,
     shared_length,
+)
+
+TELLING = re.compile(
+    r"UPOS=(NOUN|ADJ\|CMP=POS)\|NUM=SG\|CASE=(GEN|INE|ELA|ADE)"
+    r"|UPOS=VERB\|VOICE=(ACT.*PRESENT\|PERS=(SG1|PL3)|PSS\|MOOD=INDV\|TENSE=PRESENT)"
 )
 
 _patterns: dict[Pattern, Pattern] = {}
@@ -65,6 +71,12 @@ def suffixes_with(pattern: Pattern, *fields: str) -> list[str]:
 
 def forms_with(lexeme: Lexeme, *fields: str) -> list[str]:
     return [lexeme.stem + suffix for suffix in suffixes_with(lexeme.pattern, *fields)]
+
+
+@per_pattern
+def telling_cells(pattern: Pattern) -> list[tuple[str, str]]:
+    """The few suffixes, with their tags, that show a word's gradation and harmony."""
+    return [(suffix, tag) for _, suffix, tag in pattern if TELLING.fullmatch(tag)]
 
 
 def is_bound(lexeme: Lexeme) -> bool:

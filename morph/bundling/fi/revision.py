@@ -39,7 +39,13 @@ NEGATIVE_VERB = re.compile(
 )
 LOCAL_ENDINGS = ("ssa", "ssä", "lla", "llä", "lle")
 UNITS = ["yksi", "kaksi", "kolme", "neljä", "viisi", "kuusi", "seitsemän", "kahdeksan", "yhdeksän"]
-MULTIPLES = {"kymmentä": "kymmenen", "sataa": "sata", "tuhatta": "tuhat"}
+MULTIPLES = {
+    "kymmentä": "kymmenen",
+    "sataa": "sata",
+    "tuhatta": "tuhat",
+    "miljoonaa": "miljoona",
+    "miljardia": "miljardi",
+}
 ORDINAL_UNITS = [
     "yhdes",
     "kahdes",
@@ -215,14 +221,15 @@ def _plural(pattern: Pattern) -> Pattern:
 
 
 def _numerals(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
-    """Numerals whose parts agree: kahdenkymmenenviiden, sadanviidenkymmenen."""
+    """Numerals whose two parts agree: kahdenkymmenenviiden. The engine chains longer ones."""
     tens = [unit + "kymmentä" for unit in UNITS[1:]]
+    teens = [unit + "toista" for unit in UNITS]
     hundreds = ["sata", *(unit + "sataa" for unit in UNITS[1:])]
     tenths = [unit + "kymmenes" for unit in ORDINAL_UNITS[1:]]
     pairs = [
         *product(tens, UNITS),
         *product(hundreds, [*UNITS, "kymmenen", *tens]),
-        *product(["kymmenen", *tens, *hundreds], ["tuhatta"]),
+        *product(["yksi", "kymmenen", *teens, *tens, *hundreds], list(MULTIPLES)[2:]),
         *product(["pari"], MULTIPLES),
         *product(tenths, [*ORDINAL_UNITS, "ensimmäinen", "toinen"]),
     ]

@@ -1,4 +1,4 @@
-"""The training part of TDT: gold UPOS, with what can be trusted of its pre-UD lemmas and tags."""
+"""The training part of TDT: its UD labels or, where those are lost, the sound pre-UD ones."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,8 @@ from pathlib import Path
 from morph.bundling.fi.affixes import NEGATIVES
 from morph.bundling.fi.frequency import Index, rarity_of
 from morph.bundling.fi.grammar import ELIDED
-from morph.bundling.fi.tags import CASES, PERSONS, tag_of, universal, upos_of
+from morph.bundling.fi.tags import CASES, PERSONS, fields_of, tag_of, universal, upos_of
+from morph.bundling.genres import sentences_with
 from morph.lexicon.language import GoldWord, Language
 from morph.training.data.agreement import loose_lemma
 from morph.training.treebank import read_treebank
@@ -56,6 +57,7 @@ OLD_LABELS = {
     "SUBCAT_Rel": ("PRONTYPE", "REL"),
     "SUBCAT_Interr": ("PRONTYPE", "INT"),
 }
+ONLY_IN_OLD_TAGS = ("AdpType", "PronType", "Connegative")
 # The fields of the old tags that still hold for each UPOS.
 NOMINAL = ("NUM", "CASE", "POSS")
 VERBAL = (*NOMINAL, "PERS", "VOICE", "MOOD", "TENSE", "NEG", "INF", "PCP")
@@ -69,12 +71,31 @@ TRUSTED = {
 
 
 def training_sentences(path: Path, language: Language) -> list[list[GoldWord]]:
-    correct = cache(LemmaCorrector(language))
-    sentences = (
-        [correct(part) for word in sentence for part in syntactic_words(modernise(word))]
-        for sentence in read_treebank(path)
-    )
-    return [list(with_connegatives(sentence)) for sentence in sentences]
+    correct, sentences = cache(LemmaCorrector(language)), []
+    has_ud_labels = sentences_with(path, "gold", ".*feats")
+    for sentence, is_ud in zip(read_treebank(path), has_ud_labels, strict=True):
+        labelled = map(completed if is_ud else modernise, sentence)
+        words = [part for word in labelled for part in syntactic_words(word)]
+        sentences.append(words if is_ud else list(with_connegatives(list(map(correct, words)))))
+    return sentences
+
+
+@cache
+def completed(word: GoldWord) -> GoldWord:
+    """A word with UD's lemma and core features, and those that they or its old tag imply."""
+    features = fields_of(word.feats or "_")
+    features.pop("_", None)
+    old = modernise(word)
+    implied = fields_of(old.feats or "")
+    features |= {name: implied[name] for name in ONLY_IN_OLD_TAGS if name in implied}
+    if "Mood" in features and features.keys().isdisjoint(("Person", "Voice")):
+        features["Connegative"] = "Yes"
+    if word.upos == "ADJ" and "Case" in features and "Ord" not in (word.tag or ""):
+        features.setdefault("Degree", "Pos")
+    feats = "|".join(f"{name}={features[name]}" for name in sorted(features, key=str.lower))
+    if old.upos != word.upos:  # eikä
+        return GoldWord(word.form, "ei", old.upos, feats or None)
+    return GoldWord(word.form, word.lemma, word.upos, feats or None)
 
 
 def with_connegatives(sentence: Sequence[GoldWord]) -> Iterator[GoldWord]:

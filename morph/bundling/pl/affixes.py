@@ -77,14 +77,26 @@ ACRONYM_ENDINGS = {
     "": f"subst:sg:{CASES}:m3.f/name subst:sg:{CASES}:n:ncol/name",
     "-u u": "subst:sg:gen.loc:m3/name",
     "-a a": "subst:sg:gen.acc:m2/name",
-    "-owi owi": "subst:sg:dat:m3/name",
+    "-owi owi -wi": "subst:sg:dat:m3/name",
     "-em -iem em iem": "subst:sg:inst:m3/name",
-    "-ie -ze -zie -cie ie ze": "subst:sg:loc:m3/name",
+    "-ie -ze -zie -cie ie ze zie cie": "subst:sg:loc:m3/name",
     "-y -i y i": "subst:pl:nom.acc:m3/name",
     "-ów ów": "subst:pl:gen:m3/name",
     "-om om": "subst:pl:dat:m3/name",
     "-ami ami": "subst:pl:inst:m3/name",
     "-ach ach": "subst:pl:loc:m3/name",
+}
+# What is typed and what is meant, with the cost. First the spellings from before 1936.
+SPELLINGS = {
+    "emi$>ymi$ iemi$>imi$ jemi$>imi$ em$>ym$ iem$>im$ jem$>im$": 1.0,  # dobremi, swojem
+    "émi$>ymi$ iémi$>imi$ jémi$>imi$ ém$>ym$ iém$>im$ jém$>im$": 1.0,
+    # Francya and historya, Marja and linji
+    " ".join(f"y{v}>j{v} y{v}>i{v} j{v}>i{v} yj{v}>i{v}" for v in "aąeęiou"): 2.0,
+    "dz$>c$ źć$>ść$ ść$>źć$ wszy$>łszy$ dszy$>dłszy$ gie>ge ke>kie x>ks x>gz th>t": 2.0,
+    "^zk>^sk ^zt>^st ^zp>^sp ^zc>^śc ^zch>^sch ^sz>^zs ^źw>^zw ^źr>^zr ^ros>^roz ^bes>^bez": 2.0,
+    "ss>s ll>l mm>m ff>f tt>t pp>p kk>k rr>r ó>o": 3.0,
+    # Sounds that are spelt in two ways.
+    "u>ó ó>u rz>ż ż>rz ch>h om$>ą$ em$>ę$ on>ą en>ę om>ą em>ę oł$>ął$": 4.0,
 }
 SHAPES = {
     # Digits show no case or gender, so a bare number has the readings that are at all common.
@@ -104,7 +116,9 @@ SHAPES = {
     ),
     "roman": pattern_of({"": f"romandig adj:sg:{CASES}:m1.m3.f.n:pos/roman"}),
     "acronym": pattern_of(ACRONYM_ENDINGS),
-    "code": pattern_of(ACRONYM_ENDINGS | {"": f"ign {ACRONYM_ENDINGS['']}"}),
+    "code": pattern_of(ACRONYM_ENDINGS | {"": f"ign {ACRONYM_ENDINGS['']}"})
+    + pattern_of({end: tags.replace("/name", "") for end, tags in ACRONYM_ENDINGS.items() if end}),
+    "handle": pattern_of(ACRONYM_ENDINGS | {"": f"subst:sg:{CASES}:m1.f/name"}),
     "punctuation": pattern_of({"": "interp"}),
     "symbol": pattern_of({"": "sym"}),
     "address": pattern_of({"": "ign"}),

@@ -1,20 +1,23 @@
 """The recipe for the Polish model: SGJP's words, wordfreq's counts and UD's conventions."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
 from morph.bundling.frequencies import corpus_frequencies
 from morph.bundling.pl import classes
-from morph.bundling.pl.affixes import SHAPES, tails_of
+from morph.bundling.pl.affixes import SHAPES, SPELLINGS, pattern_of, tails_of
 from morph.bundling.pl.frequency import attribute
 from morph.bundling.pl.sgjp import Homonym, homonyms
 from morph.bundling.pl.tags import expand, grammatical_class, universal
-from morph.bundling.pl.treebank import treebank
-from morph.lexicon.language import Language
+from morph.bundling.pl.treebank import other_genres, treebank
+from morph.bundling.sound_changes import rewrites_of
+from morph.lexicon.language import Language, OpenClass, Rewrite
 from morph.lexicon.patterns import Lexeme, Pattern, Supplement
 
-__all__ = ["CARD", "language", "treebank"]
+__all__ = ["CARD", "other_genres", "language", "rewrites", "treebank"]
 
 CARD = """\
 # Polish
@@ -30,23 +33,20 @@ and not on its tag, qualifiers follow after slashes: `subst:sg:nom:m1/name`,
 |---|---|---|---|
 | SGJP (Słownik gramatyczny języka polskiego), from the `morfeusz2` package | Words, paradigms and tags | Marcin Woliński, Zbigniew Bronk, Włodzimierz Gruszczyński, Witold Kieraś, Zygmunt Saloni, Danuta Skowrońska, Robert Wołosz | BSD-2-Clause |
 | `wordfreq` | Word frequencies | Robyn Speer and the sources that wordfreq credits | CC BY-SA 4.0 |
-| National Corpus of Polish, as released for PolEval 2017 | Ranking and context weights | The NKJP consortium | GPL-3.0 |
+| National Corpus of Polish, the million-word part | Ranking and context weights | The NKJP consortium | GPL-3.0 |
 
 The corpus has no UD labels: its UPOS and FEATS were derived by rule from its lemmas and tags.
+The rules for old spellings and common misspellings are model-labelled.
 Nothing was trained on PDB; its development part served to learn the conventions and to tune.
 """  # noqa: E501
 
 SHAPE_CLASSES = ("dig", "romandig", "sym", "interp")
 HEAD_CLASSES = ("subst", "depr", "adj", "adv", "ger", "pact", "ppas")
+NOUN = re.compile("subst:[^/]*(/name)?")
 MODIFIER_COSTS = {"pref": 0.0, "numcomp": 0.0, "adja": 1.0, "pacta": 2.0}
 PREFIX_FREQUENCY = 100_000.0
 NUMBERED = "pięcio"  # its compounds stand for those of every number
 NUMBERED_FREQUENCY = 3000.0
-
-# A reading of a form this common is dropped if it is expected this seldom among its uses.
-COMMON = 20_000.0
-FREAK_SHARE = 2e-4
-DATED_SHARE = 1e-2
 
 
 def _uninflected(lemma: str, tag: str, frequency: float = 0.0) -> Lexeme:
@@ -54,50 +54,32 @@ def _uninflected(lemma: str, tag: str, frequency: float = 0.0) -> Lexeme:
 
 
 def _is_wanted(lexeme: Lexeme) -> bool:
+    # Entries tagged ign repeat the adjectives' combining forms.
+    return grammatical_class(lexeme.pattern[0].tag) not in (*SHAPE_CLASSES, "ign")
+
+
+def _is_unusual(lexeme: Lexeme) -> bool:
+    """Whether counts would give it uses that belong to a common word of the same spelling."""
     word_class = grammatical_class(lexeme.pattern[0].tag)
     if word_class == "brev" and len(form := lexeme.forms()[0][0]) == 1 and form.isalpha():
         usual = classes.LETTER_ABBREVIATIONS.get(form, "").split()
-        return lexeme.lemma in usual or lexeme.lemma == form
-    if classes.is_nominalised(lexeme.lemma, word_class):
-        return False  # in UD, moi and swoi stay determiners when they stand alone
-    # Entries tagged ign repeat the adjectives' combining forms.
-    return word_class not in (*SHAPE_CLASSES, "ign")
+        return lexeme.lemma not in usual and lexeme.lemma != form
+    # In UD, moi and swoi stay determiners when they stand alone.
+    return classes.is_nominalised(lexeme.lemma, word_class)
 
 
-def _vocabulary(dictionary: Iterable[Homonym]) -> list[Homonym]:
-    entries = [Homonym(list(filter(_is_wanted, lexemes)), dated) for lexemes, dated in dictionary]
-    return [entry for entry in entries if entry.lexemes]
-
-
-def _without(lexeme: Lexeme, forms: set[str]) -> Lexeme:
-    rest = (each for each in lexeme.pattern if each.prefix + lexeme.stem + each.suffix not in forms)
-    return lexeme._replace(pattern=tuple(rest))
-
-
-def _may_be_freak(lexeme: Lexeme, entry: Homonym, frequencies: Mapping[str, float]) -> bool:
-    """Counts cannot tell czerwony the adjective from the noun, or jedzenie from the gerund."""
-    word_class = grammatical_class(lexeme.pattern[0].tag)
-    has_twin = word_class.startswith("adj") or lexeme.lemma.endswith(("nie", "cie"))
-    if has_twin and not entry.dated and frequencies.get(lexeme.lemma, 0) > COMMON / 10:
-        return False
-    return len(lexeme.pattern) > 1 or word_class == "subst"
-
-
-def _counted(entries: Sequence[Homonym], frequencies: Mapping[str, float]) -> Iterator[Lexeme]:
-    """The lexemes with their frequencies, less their freak homographs of common words."""
+def _counted(dictionary: Iterable[Homonym], frequencies: Mapping[str, float]) -> Iterator[Lexeme]:
+    """Every lexeme, however rare, with its frequency."""
+    entries = []
+    for lexemes, dated in dictionary:
+        wanted = list(filter(_is_wanted, lexemes))
+        yield from filter(_is_unusual, wanted)
+        if usual := [lexeme for lexeme in wanted if not _is_unusual(lexeme)]:
+            entries.append(Homonym(usual, dated))
     cells, shares = attribute(entries, frequencies)
-    counts = np.bincount(cells.forms, shares)[cells.forms]
-    least = np.array([DATED_SHARE if entry.dated else FREAK_SHARE for entry in entries])
-    freaks: dict[int, set[str]] = {}
-    for cell in np.flatnonzero((counts > COMMON) & (shares < counts * least[cells.homonyms])):
-        freaks.setdefault(int(cells.lexemes[cell]), set()).add(cells.words[cells.forms[cell]])
-    totals = np.bincount(cells.lexemes, shares).tolist()
-    lexemes = ((lexeme, entry) for entry in entries for lexeme in entry.lexemes)
-    for index, (lexeme, entry) in enumerate(lexemes):
-        if index in freaks and _may_be_freak(lexeme, entry, frequencies):
-            lexeme = _without(lexeme, freaks[index])
-        if lexeme.pattern:
-            yield lexeme._replace(frequency=totals[index])
+    counted = (lexeme for entry in entries for lexeme in entry.lexemes)
+    for lexeme, total in zip(counted, np.bincount(cells.lexemes, shares).tolist(), strict=True):
+        yield lexeme._replace(frequency=total)
 
 
 def _additions(frequencies: Mapping[str, float]) -> Iterator[Lexeme]:
@@ -143,7 +125,7 @@ def _with_final_tags(lexemes: Iterable[Lexeme]) -> list[Lexeme]:
 
 
 def language_of(dictionary: Iterable[Homonym], frequencies: Mapping[str, float]) -> Language:
-    counted = list(_counted(_vocabulary(dictionary), frequencies))
+    counted = list(_counted(dictionary, frequencies))
     lexemes = _with_final_tags([*counted, *_numbered_heads(counted), *_additions(frequencies)])
     patterns = {id(lexeme.pattern): lexeme.pattern for lexeme in lexemes}
     tags = {supplement.tag for pattern in patterns.values() for supplement in pattern}
@@ -157,7 +139,15 @@ def language_of(dictionary: Iterable[Homonym], frequencies: Mapping[str, float])
         head_tags=frozenset(tag for tag in plain if grammatical_class(tag) in HEAD_CLASSES),
         bound_tags=frozenset({"pref", "numcomp"}),
         name_tags={tag: f"{tag}/name" for tag in plain if grammatical_class(tag) == "subst"},
+        agreement={tag: tag.split(":")[2] for tag in tags if NOUN.fullmatch(tag)},
+        stand_ins={"é": "e"},
+        open_classes=[OpenClass(pattern_of({"": "subst:sg:nom:m1.f/name"}), is_name=True)],
+        counts=frequencies,
     )
+
+
+def rewrites(data: Path) -> list[Rewrite]:
+    return rewrites_of(SPELLINGS)
 
 
 def language() -> Language:

@@ -4,11 +4,13 @@ import gzip
 from functools import cache
 from pathlib import Path
 
+from morph.bundling.genres import sentences_with
 from morph.bundling.pl.classes import qualified
 from morph.bundling.pl.conventions import UNDECIDED, Word, conventional_tag
 from morph.bundling.pl.tags import format_features, parse_features, universal
 from morph.lexicon.language import GoldWord
 
+FILE = "pl/nkjp-train.conllu.gz"
 RENAMED = {"qub": "part", "burk": "frag", "xxx": "ign", "numcol": "num"}
 # Plurals that SGJP, and so UD, now lists as words of their own.
 PLURAL_LEMMAS = {"dana": "dane", "medium": "media", "negocjacja": "negocjacje", "finans": "finanse"}
@@ -55,4 +57,9 @@ def _converted(sentence: list[Word]) -> list[GoldWord]:
 
 def treebank(data: Path) -> list[list[GoldWord]]:
     """The training sentences, with the labels that their lemmas, tags and clauses determine."""
-    return list(map(_converted, _read(data / "pl" / "nkjp-train-partial.conllu.gz")))
+    return list(map(_converted, _read(data / FILE)))
+
+
+def other_genres(data: Path) -> list[bool]:
+    """Which of them are from the web, textbooks and guides."""
+    return sentences_with(data / FILE, "genre", "net_|nd|inf-por")

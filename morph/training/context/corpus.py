@@ -4,7 +4,6 @@ import functools
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import compress
 from typing import NamedTuple
 
@@ -25,7 +24,8 @@ from morph.model_folder.folder import ModelFolder
 from morph.training.context.scores import Sentences
 from morph.training.data.agreement import agreement
 from morph.training.loop import Run
-from morph.training.ranker import add_ranker
+from morph.training.mistyping import with_bare_copies
+from morph.training.ranker import Lessons
 
 TABLE_ROWS = 1 << 16  # with the network, under 5 MB
 LEAST_COUNT = 1.5
@@ -138,16 +138,17 @@ def ranked_as_new(
     The model's own ranker has seen the answers, so the network would trust its scores too much.
     """
     if not analyzer.folder.has(RANKER_FILE):
-        yield analyzer, sentences
+        yield analyzer, with_bare_copies(analyzer, sentences, run.seed)
         return
     folds = np.arange(len(sentences)) * min(BLOCKS, len(sentences)) // len(sentences) % FOLDS
+    lessons = Lessons(analyzer, sentences, run.seed)
     with tempfile.TemporaryDirectory() as path:
         shutil.copytree(analyzer.folder.path, path, dirs_exist_ok=True)
         for fold in np.unique(folds):
-            others = compress(sentences, folds != fold)
-            add_ranker(ModelFolder.open(path), others, replace(run, quiet=True))
+            lessons.teach(ModelFolder.open(path), compress(sentences, folds != fold))
             run.say(f"context: part {fold + 1} of {folds.max() + 1} is ranked")
-            yield morph.load(path), list(compress(sentences, folds == fold))
+            own = list(compress(sentences, folds == fold))
+            yield morph.load(path), with_bare_copies(analyzer, own, run.seed)
 
 
 def _agreeing(
