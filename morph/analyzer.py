@@ -102,6 +102,7 @@ class Analyzer:
         if ADDRESS in self._shape_patterns:
             self._shape_patterns.setdefault(HANDLE, self._shape_patterns[ADDRESS])
         self._guesses, self._backend = guess and manifest.guesser is not None, backend
+        self._has_open_classes = guess and len(self.lexicon.open_classes) > 0
         least_chance, least_score, least_share = manifest.threshold, 0.0, manifest.least_share
         if threshold is not None:
             least_chance, least_score, least_share = 0, threshold, 0
@@ -251,7 +252,7 @@ class Analyzer:
             steps.add_user_compounds(self.lexicon, self.user_lexicon, work, len(chunk))
         if wanted and self._guesses:
             self._guesser.add_guesses(work, work.listed[:wanted], self._least_chance)
-        if self._guesses:
+        if self._has_open_classes:
             add_open_classes(self.lexicon, work, len(chunk))
         return work
 

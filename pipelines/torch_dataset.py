@@ -14,7 +14,7 @@ from torch.utils.data import IterableDataset, get_worker_info
 from morph.errors import MorphError
 from morph.pipelines.output.reader import AnnotatedFolder, Chunk
 from morph.pipelines.output.text_arrays import sentence_offsets
-from morph.tag_vocabulary import TagVocabulary
+from morph.tag_vocabulary import Tag, TagVocabulary
 
 NO_LABEL = -100  # what torch's losses ignore
 SENTENCES_AT_ONCE = 256
@@ -47,6 +47,21 @@ class SentenceDataset(IterableDataset[Sentence]):
         self.max_candidates = max_candidates
         self.seed, self.epoch = seed, 0
         self.rank, self.world_size = rank, world_size
+        self._check_vocabulary()
+
+    def _check_vocabulary(self) -> None:
+        """Another model's vocabulary would number nearly every analysis 0, in silence."""
+        chunks = (each for each in self.folder.chunks(["id"]) if len(each.sets.values))
+        if (chunk := next(chunks, None)) is None:
+            return
+        columns = {name: chunk.sets.values.field(name) for name in Tag._fields}
+        tags = pa.table(columns).group_by(Tag._fields).aggregate([]).to_pylist()
+        lacking = [tag["tag"] for tag in tags if not self.vocabulary.tag_id(**tag)]
+        if 2 * len(lacking) > len(tags):
+            raise MorphError(
+                f"the vocabulary lacks {len(lacking)} of the folder's first {len(tags)} tags, such"
+                f" as {min(lacking)!r}: make it with TagVocabulary.of(the model that annotated it)"
+            )
 
     def __iter__(self) -> Iterator[Sentence]:
         worker = get_worker_info()

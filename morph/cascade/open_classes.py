@@ -78,7 +78,7 @@ def _add_member(lexicon: Lexicon, work: Workspace, word: int, kind: int, end: in
 @kernel
 def add_open_classes(lexicon: Lexicon, work: Workspace, count: int) -> None:
     classes = lexicon.open_classes
-    for word in range(count if len(classes) else 0):
+    for word in range(count):
         if not _is_new(work, word):
             continue
         length, is_name = (

@@ -26,6 +26,8 @@ LENGTHENING_COST = 2 * NATS
 # How much rarer than the word as it is written the word with diacritics may be.
 RAREST_RIVAL = 5 * NATS
 RAREST_REWRITTEN = 2 * NATS  # less the rule's cost
+COSTLIEST_IN_NAMES = 2 * NATS  # of a rule; the loose ones would turn any foreign name into a word
+SHORT = 6  # letters
 LONG_RUN = 3  # letters
 MOST_RUNS = 3
 
@@ -65,8 +67,10 @@ def add_accented(lexicon: Lexicon, work: Workspace, word: int, is_known: bool) -
         return False
     floor, known = NO_FLOOR, work.words[word, Word.lemmas]
     if is_known:
-        # Whoever typed one diacritic seldom left out another.
+        # Whoever typed one diacritic seldom left out another, and made a long word by it.
         margin = RAREST_RIVAL if lacks_accents(lexicon, work, word) else -NATS
+        if margin < 0 and work.words[word, Word.end] - work.words[word, Word.start] > SHORT:
+            return False
         floor = max(1, commonness(work, word) - margin) - DIACRITICS_COST
     ask(work, word, DIACRITICS_COST, floor)
     casing = work.words[word, Word.casing]
@@ -134,6 +138,7 @@ def add_rewritten(lexicon: Lexicon, work: Workspace, word: int, floor: int) -> N
     typed, trie, known = work.typed, lexicon.rewrite_trie, work.words[word, Word.lemmas]
     length = respell(work, lexicon.letters, word, LOWER)
     typed[0] = typed[copy(work.spelling, 0, length, typed, 1)] = WORD_EDGE
+    is_lower = work.words[word, Word.casing] == LOWER
     for start in range(length + 1):
         node = 0
         for last in range(start, length + 2):
@@ -142,12 +147,13 @@ def add_rewritten(lexicon: Lexicon, work: Workspace, word: int, floor: int) -> N
                 break
             for rule in range(trie[node, Node.first_item], trie[node + 1, Node.first_item]):
                 meant = lexicon.rewrites[rule, RewriteRow.meant]
-                if length + lexicon.text[meant] <= MAX_LENGTH:
+                cost = lexicon.rewrites[rule, RewriteRow.cost]
+                applies = is_lower or cost <= COSTLIEST_IN_NAMES
+                if applies and length + lexicon.text[meant] <= MAX_LENGTH:
                     size = copy(typed, 1, start, work.spelling, 0)
                     size = copy_string(lexicon.text, meant, work.spelling, size)
                     size = copy(typed, last + 1, length + 1, work.spelling, size)
-                    cost = lexicon.rewrites[rule, RewriteRow.cost]
                     ask(work, word, cost, max(floor, RAREST_REWRITTEN))
                     _look_up_variant(lexicon, work, word, size, FREE | EXACT)
-    if work.words[word, Word.casing] == LOWER:
+    if is_lower:
         _keep_best(work, word, known)

@@ -278,7 +278,8 @@ def _try_rivals(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> Non
     if not steps & AS_TYPED or _has_origin(work, word, USER) or _length(work, word) < 2:
         return
     own = commonness(work, word)
-    if steps & DIACRITICS and _has_origin(work, word, LEXICON):
+    is_word = _has_origin(work, word, LEXICON) or work.words[word, Word.shape] == ACRONYM
+    if steps & DIACRITICS and is_word:
         add_accented(lexicon, work, word, True)
     if own < RARE and _length(work, word) <= LONGEST_RIVALLED and _is_lower(work, word):
         add_rewritten(lexicon, work, word, own + RARE)

@@ -142,6 +142,7 @@ def compile_lexicon(
     ]
     prefix_strings = np.array([text(prefix) for prefix in prefixes], np.int32)
     alphabet = alphabet_of("".join(lexeme.lemma for lexeme in lexemes))
+    alphabet = "".join(sorted({*alphabet, *alphabet_of("".join(suffixes))}))
     lexicon = Lexicon(
         stems=stems.table(stems.nodes),
         endings=columns_of(ending_table, parents_of(ending_table)),

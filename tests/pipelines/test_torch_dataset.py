@@ -108,3 +108,13 @@ def test_a_batch_is_padded(folder, vocabulary):
     assert batch["features"].shape == (3, 9, len(vocabulary.features))
     assert batch["gold_upos"][2, 7:].tolist() == [NO_LABEL] * 2
     assert not batch["candidate_mask"][2, 7:].any()
+
+
+def test_another_languages_vocabulary_is_refused(folder):
+    with pytest.raises(morph.MorphError, match="lacks .* tags.*TagVocabulary.of"):
+        SentenceDataset(folder, TagVocabulary.of(morph.load("pl")))
+
+
+def test_a_vocabulary_that_lacks_a_few_tags_still_works(folder, vocabulary):
+    earlier = TagVocabulary.from_tags(tag for tag in vocabulary.tags if "Case=Ine" not in tag.feats)
+    assert len(list(SentenceDataset(folder, earlier))) == SENTENCES

@@ -26,7 +26,7 @@ PLAIN = ANY + r"(?!.*(STYLE|ABBR.*NOM|CMP=(CMP|SUP).*PCP))"
 FINITE_OR_SHORT = (
     r"UPOS=(PRON|ADV|SCONJ|(VERB|AUX)(?!.*(PCP|INF)))(?!.*(ARCHAIC|ELIDED|BOUND|POSS))"
 )
-QUESTION_OR_ORDER = r"(?!.*ARCHAIC).*(PRONTYPE=INT|MOOD=IMPV.PERS=PL2|UPOS=SCONJ$)"
+QUESTION_OR_ORDER = r"(?!.*ARCHAIC).*(PRONTYPE=INT|MOOD=IMPV.PERS=(SG2|PL2)|UPOS=SCONJ$)"
 # Forms that double the next consonant in speech, and often in writing: olekkaan, sinnekkin.
 DOUBLING = r"(.*(NEG=CON|IMPV.PERS=SG2|INF=A.NUM=SG|ALL|REFLEXIVE.*NOM)|UPOS=ADV)(.STYLE=NONS.*)?$"
 CLITICS = (  # text after back vowels, CLIT, STYLE, hosts

@@ -24,7 +24,24 @@ ENDINGS = {
     },
     "ADV": {"STI": "..[aeiouyäö]sti", "TTAIN": "tt[aä]in"},
 }
-MOST_OUTNUMBERED = 15  # how many times commoner than its verb's participles a derived noun may be
+# They pass for a common verb's nouns, but are older than it, unrelated, or unmarked in TDT.
+UNDERIVED = frozenset(
+    [
+        "luku",
+        "katu",
+        "laulu",
+        "hylly",
+        "pääty",
+        "solu",
+        "satu",
+        "asu",
+        "tukku",
+        "sivu",
+        "savu",
+        "koulu",
+    ]
+)
+MOST_OUTNUMBERED = 40  # how many times commoner than its verb's participles a derived noun may be
 
 
 def verbal_nouns(stem: str) -> Iterator[tuple[str, str]]:
@@ -47,8 +64,8 @@ def derivation_of(word: str, upos: str, verbal: Container[tuple[str, str]]) -> s
 
 def _gives(verb: Lexeme, noun: str, counts: Mapping[str, float]) -> bool:
     """Whether the noun comes from the verb. Koulu only resembles koulia, and tukku tukkia."""
-    if verb.lemma.endswith(("lla", "llä")):
-        return True
+    if noun in UNDERIVED or verb.lemma.endswith(("lla", "llä")):
+        return noun not in UNDERIVED
     # The infinitive would not do, as it may be the noun's partitive: katua.
     uses = sum(counts.get(form, 0) for form in forms_with(verb, "VOICE=ACT|PCP=NUT", "CASE=NOM"))
     return uses * MOST_OUTNUMBERED >= counts.get(noun, 0)

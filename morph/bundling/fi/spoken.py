@@ -49,8 +49,9 @@ STEM_RULES = (
 )
 # What is typed and what is meant, with the cost. A corpus of dialects teaches further rules.
 SPELLINGS = {
-    # Old print: talohon, saapi, Christus
-    " ".join(f"{v}h{v}n$>{v}{v}n$" for v in "aeiouyäö") + " pi$>$ tz>ts x>ks ch>k c>k dh>d": 2.0,
+    # Old print: talohon, saapi, caikki
+    " ".join(f"{v}h{v}n$>{v}{v}n$" for v in "aeiouyäö"): 2.0,
+    "pi$>$ tz>ts x>ks ch>k c>k dh>d": 3.0,
     # Chat: tuukko, tiiäksä, kuustoist, seiskyt
     "kko$>tko$ kkö$>tkö$ ks$>ko$ ks$>kö$ ks$>tko$ ks$>tkö$ ksä$>tko$ ksä$>tkö$ tsä$>t$": 2.0,
     "st$>sta$ st$>stä$ lt$>lta$ lt$>ltä$ kyt>kymmentä ii$>ia$ ii$>iä$ uu$>ua$ yy$>yä$": 2.0,

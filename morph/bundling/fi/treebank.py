@@ -7,7 +7,7 @@ from pathlib import Path
 
 from morph.bundling.fi.affixes import NEGATIVES
 from morph.bundling.fi.frequency import Index, rarity_of
-from morph.bundling.fi.grammar import ELIDED
+from morph.bundling.fi.grammar import ELIDED, PLURAL_NOUNS
 from morph.bundling.fi.tags import CASES, PERSONS, fields_of, tag_of, universal, upos_of
 from morph.bundling.genres import sentences_with
 from morph.lexicon.language import GoldWord, Language
@@ -95,7 +95,9 @@ def completed(word: GoldWord) -> GoldWord:
     feats = "|".join(f"{name}={features[name]}" for name in sorted(features, key=str.lower))
     if old.upos != word.upos:  # eikä
         return GoldWord(word.form, "ei", old.upos, feats or None)
-    return GoldWord(word.form, word.lemma, word.upos, feats or None)
+    # This release still gives vaalit the lemma vaali.
+    is_dated = "Number=Plur" in feats and (word.lemma or "").endswith(tuple(PLURAL_NOUNS))
+    return GoldWord(word.form, None if is_dated else word.lemma, word.upos, feats or None)
 
 
 def with_connegatives(sentence: Sequence[GoldWord]) -> Iterator[GoldWord]:

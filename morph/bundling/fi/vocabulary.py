@@ -24,7 +24,6 @@ from morph.lexicon.patterns import Lexeme, Pattern
 
 # Shapes and the closed-class tables cover these; FGK marks fragments such as "tule" as a noun.
 UNWANTED = re.compile("ROMAN|FGK|FOREIGN|UPOS=(PUNCT|SYM|X|DET|.CONJ)")
-UNUSED_PRONOUN_FORMS = re.compile("CASE=ABE|PRS.*CASE=INS")  # mutta from mä, tein from te
 # The first label that matches sets an entry's prior.
 PRIORS = {
     "SUBCAT=SUFFIX": 0.6,
@@ -229,7 +228,7 @@ def _pronouns(entry: Entry, pattern: Pattern, prior: float) -> Iterator[Lexeme]:
         # The teacher gives mikä no number, as most of its forms serve for both.
         (suffix, tag if "NUM=" in tag or "CASE=COM" in tag else retag(tag, NUM="SG"))
         for _, suffix, tag in pattern
-        if "CASE=" in tag and not UNUSED_PRONOUN_FORMS.search(tag)
+        if "CASE=" in tag
     ]
     pattern = retagged(pattern_of(endings), ("UPOS", "PRON"), ("CMP", ""), ("PRONTYPE", ""))
     if entry.lemma in grammar.REFLEXIVES:

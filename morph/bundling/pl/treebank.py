@@ -55,9 +55,13 @@ def _converted(sentence: list[Word]) -> list[GoldWord]:
     ]
 
 
+def read_corpus(path: Path) -> list[list[GoldWord]]:
+    """The sentences, with the labels that their lemmas, tags and clauses determine."""
+    return list(map(_converted, _read(path)))
+
+
 def treebank(data: Path) -> list[list[GoldWord]]:
-    """The training sentences, with the labels that their lemmas, tags and clauses determine."""
-    return list(map(_converted, _read(data / FILE)))
+    return read_corpus(data / FILE)
 
 
 def other_genres(data: Path) -> list[bool]:
