@@ -18,6 +18,7 @@ from morph.bundling.pl.treebank import read_corpus
 from morph.lexicon.language import GoldWord
 from morph.lexicon.letters import UNACCENTED
 from morph.metrics.gold import UNSCORED_UPOS
+from morph.metrics.measures import CORE_FEATURES
 from morph.model_folder.folder import BUNDLED
 from morph.training.calibration import is_right
 from morph.training.context.scores import Sentences, context_scores
@@ -29,7 +30,6 @@ TREEBANKS = {
     "dev": ("fi/tdt-dev.conllu", "pl/pdb-dev.conllu", "pl/nkjp-dev.conllu.gz"),
 }
 BINS = (0.01, 0.2, 0.4, 0.6, 0.9, 1.01)
-CORE_FEATURES = ("Case", "Number", "Person", "Mood", "Tense", "VerbForm", "Gender")
 LIKELY = 0.01
 
 

@@ -20,7 +20,7 @@ from morph.lexicon.letters import ACCENTED_LETTER, LAST_LETTER, Letter, lower, u
 from morph.lexicon.tables import FREE, MAX_LENGTH, NATS, WORD_EDGE, Lexicon, RewriteRow
 
 RESTORED = int(Origin.RESTORED)
-NO_FLOOR = -(1 << 20)
+NO_FLOOR, ANY_COST = -(1 << 20), 1 << 20
 DIACRITICS_COST = 4 * NATS
 LENGTHENING_COST = 2 * NATS
 # How much rarer than the word as it is written the word with diacritics may be.
@@ -133,12 +133,13 @@ def add_shortened(lexicon: Lexicon, work: Workspace, word: int) -> bool:
     return _keep_best(work, word, known)
 
 
-def add_rewritten(lexicon: Lexicon, work: Workspace, word: int, floor: int) -> None:
-    """Adds the words that one of the language's rules turns this one into."""
+def add_rewritten(lexicon: Lexicon, work: Workspace, word: int, floor: int, costliest: int) -> None:
+    """Adds the words that one of the language's rules, up to a cost, turns this one into."""
     typed, trie, known = work.typed, lexicon.rewrite_trie, work.words[word, Word.lemmas]
     length = respell(work, lexicon.letters, word, LOWER)
     typed[0] = typed[copy(work.spelling, 0, length, typed, 1)] = WORD_EDGE
     is_lower = work.words[word, Word.casing] == LOWER
+    costliest = costliest if is_lower else min(costliest, COSTLIEST_IN_NAMES)
     for start in range(length + 1):
         node = 0
         for last in range(start, length + 2):
@@ -148,8 +149,7 @@ def add_rewritten(lexicon: Lexicon, work: Workspace, word: int, floor: int) -> N
             for rule in range(trie[node, Node.first_item], trie[node + 1, Node.first_item]):
                 meant = lexicon.rewrites[rule, RewriteRow.meant]
                 cost = lexicon.rewrites[rule, RewriteRow.cost]
-                applies = is_lower or cost <= COSTLIEST_IN_NAMES
-                if applies and length + lexicon.text[meant] <= MAX_LENGTH:
+                if cost <= costliest and length + lexicon.text[meant] <= MAX_LENGTH:
                     size = copy(typed, 1, start, work.spelling, 0)
                     size = copy_string(lexicon.text, meant, work.spelling, size)
                     size = copy(typed, last + 1, length + 1, work.spelling, size)

@@ -10,6 +10,7 @@ from morph.cascade.agreement import add_agreeing
 from morph.cascade.compounds import add_compounds, add_restored_compounds
 from morph.cascade.lookup import fetch_stems, find_ends, first_supplement, look_up
 from morph.cascade.spellings import (
+    ANY_COST,
     NO_FLOOR,
     add_accented,
     add_rewritten,
@@ -71,6 +72,7 @@ WORDS_FETCHED = 32
 RARE = 4 * NATS  # about 50 uses in a billion words
 SHORTEST_RESTORED_COMPOUND = 9
 SAFE_RESTORATION = 5  # letters; a shorter word may fit by chance
+SURE_RULE = NATS  # the cost of a rewrite rule that applies even to common words
 LONGEST_RIVALLED = 9  # letters, of a rare word that may also be an irregular spelling
 
 
@@ -282,12 +284,14 @@ def _try_rivals(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> Non
     if steps & DIACRITICS and is_word:
         add_accented(lexicon, work, word, True)
     if own < RARE and _length(work, word) <= LONGEST_RIVALLED and _is_lower(work, word):
-        add_rewritten(lexicon, work, word, own + RARE)
+        add_rewritten(lexicon, work, word, own + RARE, ANY_COST)
+    elif is_word:
+        add_rewritten(lexicon, work, word, own - RARE, SURE_RULE)
 
 
 def _try_rewrites(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> None:
     if steps & AS_TYPED:
-        add_rewritten(lexicon, work, word, NO_FLOOR)
+        add_rewritten(lexicon, work, word, NO_FLOOR, ANY_COST)
 
 
 # These return whether they found a reading that is beyond doubt.

@@ -48,7 +48,7 @@ class Rewrite(NamedTuple):
 
     typed: str  # ^ is the word's start, and $ its end
     meant: str
-    cost: float = 2.0  # in nats
+    cost: float = 2.0  # in nats. Up to 1 it applies to any word, and up to 2 to unknown names
 
 
 class OpenClass(NamedTuple):

@@ -41,6 +41,7 @@ LANGUAGE = Language(
         Lexeme("gor", "gur", VERB[1:], 1e5),
         Lexeme("gor", "gor", VERB, 1e3),
         Lexeme("pik", "pik", VARIANTS, 1e3),
+        Lexeme("pik", "pik", VERB, 1e3),
     ],
     universal,
     shapes={
@@ -53,7 +54,7 @@ LANGUAGE = Language(
     head_tags=frozenset({NOM, GEN}),
     agreement={NOM: "Nom", GEN: "Gen"} | COUNTED,
     joining_tags=frozenset(COUNTED),
-    rewrites=[Rewrite("eth$", "et$"), Rewrite("^ph", "^f")],
+    rewrites=[Rewrite("eth$", "et$"), Rewrite("^ph", "^f"), Rewrite("^pik", "^gor", 1)],
     stand_ins={"b": "v"},
     open_classes=[
         OpenClass(pattern(("", "PROPN")), is_name=True),
@@ -103,6 +104,10 @@ def test_a_listed_word_gains_only_a_plausible_twin(analyzer):
     assert found(analyzer, "sum") == {("sum", "lexicon"), ("súm", "restored")}
     assert found(analyzer, "tel") == {("tel", "lexicon")}
     assert found(analyzer, "súm") == {("súm", "lexicon")}
+
+
+def test_a_sure_rule_applies_to_a_listed_word_too(analyzer):
+    assert found(analyzer, "pikot") == {("pik", "lexicon"), ("gor", "restored")}
 
 
 def test_a_rule_keeps_to_its_edge(analyzer):

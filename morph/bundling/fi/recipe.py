@@ -89,7 +89,8 @@ def language() -> Language:
     lexemes += [*spoken_lexemes(lexemes), *with_frequencies(compared, lexemes)]
     lexemes += english_lexemes(counts, corpus_frequencies("en"))
     shapes = affixes.shapes()
-    tags = sorted({*_tags_of(lexemes), *(each.tag for each in shapes["acronym"])})
+    hosts = (each.tag for name in ("number", "acronym") for each in shapes[name])  # of clitics
+    tags = sorted({*_tags_of(lexemes), *hosts})
     agreement = affixes.agreement(tags)
     return Language(
         lexemes=lexemes,

@@ -52,6 +52,8 @@ SPELLINGS = {
     # Old print: talohon, saapi, caikki
     " ".join(f"{v}h{v}n$>{v}{v}n$" for v in "aeiouyäö"): 2.0,
     "pi$>$ tz>ts x>ks ch>k c>k dh>d": 3.0,
+    # The teacher lists some of these as words of their own: semmonen, tommosta.
+    "mmone>mmoine mmöne>mmöine mmos>mmois mmös>mmöis ommone>uommoine ommos>uommois": 1.0,
     # Chat: tuukko, tiiäksä, kuustoist, seiskyt
     "kko$>tko$ kkö$>tkö$ ks$>ko$ ks$>kö$ ks$>tko$ ks$>tkö$ ksä$>tko$ ksä$>tkö$ tsä$>t$": 2.0,
     "st$>sta$ st$>stä$ lt$>lta$ lt$>ltä$ kyt>kymmentä ii$>ia$ ii$>iä$ uu$>ua$ yy$>yä$": 2.0,

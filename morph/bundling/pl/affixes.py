@@ -88,13 +88,13 @@ ACRONYM_ENDINGS = {
 }
 # What is typed and what is meant, with the cost. First the spellings from before 1936.
 SPELLINGS = {
-    "emi$>ymi$ iemi$>imi$ jemi$>imi$ em$>ym$ iem$>im$ jem$>im$": 1.0,  # dobremi, swojem
+    "emi$>ymi$ iemi$>imi$ jemi$>imi$ em$>ym$ iem$>im$ jem$>im$ dz$>c$": 1.0,  # dobremi, módz
     "émi$>ymi$ iémi$>imi$ jémi$>imi$ ém$>ym$ iém$>im$ jém$>im$": 1.0,
     # Francya and historya, Marja and linji
     " ".join(f"y{v}>j{v} y{v}>i{v} j{v}>i{v} yj{v}>i{v}" for v in "aąeęiou"): 2.0,
-    "dz$>c$ źć$>ść$ ść$>źć$ wszy$>łszy$ dszy$>dłszy$ gie>ge ke>kie x>ks x>gz th>t": 2.0,
+    "źć$>ść$ ść$>źć$ wszy$>łszy$ dszy$>dłszy$ gie>ge ke>kie x>ks x>gz th>t": 2.0,
     "^zk>^sk ^zt>^st ^zp>^sp ^zc>^śc ^zch>^sch ^sz>^zs ^źw>^zw ^źr>^zr ^ros>^roz ^bes>^bez": 2.0,
-    "ss>s ll>l mm>m ff>f tt>t pp>p kk>k rr>r ó>o": 3.0,
+    "ss>s ll>l mm>m ff>f tt>t pp>p kk>k rr>r ó>o ę$>ą$": 3.0,
     # Sounds that are spelt in two ways.
     "u>ó ó>u rz>ż ż>rz ch>h om$>ą$ em$>ę$ on>ą en>ę om>ą em>ę oł$>ął$": 4.0,
 }
