@@ -15,7 +15,13 @@ from morph.bundling.fi.patterns import lexemes_of, pattern_of
 from morph.bundling.fi.revision import is_junk, plural_nouns
 from morph.bundling.fi.spoken import spoken_lexemes
 from morph.bundling.fi.transducer import Entry, Transducer
-from morph.bundling.fi.treebank import LemmaCorrector, modernise, syntactic_words, with_connegatives
+from morph.bundling.fi.treebank import (
+    LemmaCorrector,
+    completed,
+    modernise,
+    syntactic_words,
+    with_connegatives,
+)
 from morph.bundling.fi.vocabulary import Vocabulary, as_spelled
 from morph.lexicon.language import GoldWord, Language
 from morph.lexicon.patterns import Lexeme
@@ -344,3 +350,34 @@ def test_compared_participles_get_stems_of_their_own():
     (kept,) = with_frequencies(participles, [Lexeme("sopia", "sopi", rest, 1e6)])
     assert kept.lemma == "sopia"
     assert 0 < kept.frequency < 1e4
+
+
+def test_a_noun_is_not_derived_from_a_far_rarer_verb():
+    cells = {
+        "uma": "UPOS=VERB|VOICE=ACT|PCP=AGENT|NUM=SG|CASE=NOM",
+        "unut": "UPOS=VERB|VOICE=ACT|PCP=NUT|NUM=SG|CASE=NOM",
+    }
+    lexemes = [word("hukua", "huk", cells.items()), noun("huku")]
+    for uses, kind in ((500, "U"), (5, None)):
+        _, marked = with_derivations(lexemes, {"huku": 1000, "hukunut": uses})
+        assert tags.fields_of(marked.pattern[0].tag).get("DRV") == kind
+
+
+def test_a_part_that_is_a_compound_gives_its_own_parts():
+    inner = noun("talomies")._replace(parts=("talo", "mies"))
+    outer = noun("talomiesvuoro")._replace(parts=("talomies", "vuoro"))
+    _, found = with_parts([inner, outer], affixes.modifier_tags([NOM]))
+    assert found.parts == ("talo", "mies", "vuoro")
+
+
+@pytest.mark.parametrize(
+    ("gold", "feats"),
+    [
+        (("ui", "uida", "VERB", "Mood=Ind|Tense=Pres"), "Connegative=Yes|Mood=Ind|Tense=Pres"),
+        (("iso", "iso", "ADJ", "Case=Nom"), "Case=Nom|Degree=Pos"),
+        (("ilman", "ilman", "ADP", "_", "Adp,SUBCAT_Pr"), "AdpType=Prep"),
+        (("aina", "aina", "ADV", "_"), None),
+    ],
+)
+def test_core_features_gain_those_that_they_imply(gold, feats):
+    assert completed(GoldWord(*gold)) == GoldWord(*gold[:3], feats)

@@ -58,8 +58,8 @@ LANGUAGE = Language(
     stand_ins={"b": "v"},
     open_classes=[
         OpenClass(pattern(("", "PROPN")), is_name=True),
-        OpenClass(pattern(("izet", "VERB")), "izar", harmony=Tail("", {}, "o", "oe")),
-        OpenClass(pattern(("izet", "VERB")), "izer", harmony=Tail("", {}, "e", "oe")),
+        OpenClass(pattern(("izet", "VERB")), "izar", harmony=Tail("", {}, (), "o", "oe")),
+        OpenClass(pattern(("izet", "VERB")), "izer", harmony=Tail("", {}, (), "e", "oe")),
     ],
     counts={"piko": 900, "pika": 10},
 )
