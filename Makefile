@@ -1,7 +1,7 @@
 # uv finds the Python of .python-version, or fetches it. If uv is missing, it goes into .uv.
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN = .venv/bin
-KERNEL_TESTS = $(addprefix tests/,arrays lexicon tokenizer context test_analyzer.py \
+KERNEL_TESTS = $(addprefix tests/,arrays lexicon tokenizer context text test_analyzer.py \
 	bundling/test_models.py pipelines/parquet pipelines/readers)
 
 .PHONY: demo test lint

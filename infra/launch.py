@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from morph.pipelines.cli import main
 
-SWITCHES = ("disambiguate", "no_guess", "overwrite")
+SWITCHES = ("disambiguate", "no_guess", "overwrite", "update")
 VALUES = (
     "model",
     "output",

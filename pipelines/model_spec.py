@@ -30,6 +30,13 @@ class ModelSpec:
     backend: str = "onnx"
     launched_with: str | None = None  # a digest of the launcher's files, for workers to check
 
+    def __post_init__(self) -> None:
+        # Path("./fi") is spelt "fi", but means a folder.
+        if isinstance(self.model, os.PathLike):
+            object.__setattr__(self, "model", os.path.join(".", self.model))
+        if isinstance(self.lexicon, os.PathLike):
+            object.__setattr__(self, "lexicon", os.fspath(self.lexicon))
+
     def load(self) -> Analyzer:
         """This process's analyser, shared by its threads."""
         with _loading:
@@ -74,6 +81,10 @@ class ModelSpec:
 
     def _fetch(self, path: str) -> str:
         return storage.fetch(str(path), self.launched_with)
+
+
+def as_spec(model: str | os.PathLike | ModelSpec) -> ModelSpec:
+    return model if isinstance(model, ModelSpec) else ModelSpec(model)  # type: ignore[arg-type]
 
 
 @lru_cache(maxsize=2)

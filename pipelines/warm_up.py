@@ -22,6 +22,8 @@ from morph.schemas.output import LAYOUTS
 SAMPLES = {
     "a.txt": "Kissa ei tiennyt, ettei EU:n 3. sääntöä blorpattu.\nChciałbym kota.\n",
     "b.conllu": "# sent_id = 1\n1\tKissa\t_\t_\t_\t_\t_\t_\t_\t_\n\n",
+    "c.vrt": '<text id="1">\n<s>\nKissa\n&amp;\n</s>\n</text>\n',
+    "d.jsonl": '{"text": "Kissa"}\n',
 }
 
 
@@ -44,11 +46,12 @@ def run_kernels(folder: Path) -> None:
     inputs = [str(folder / name) for name in SAMPLES]
     for model in BUNDLED.iterdir():
         spec = ModelSpec(model.name, str(folder / "lexicon.tsv"))
-        spec.load().analyze(SAMPLES["a.txt"].split())
+        spec.load().annotate(SAMPLES["a.txt"])
         for layout in LAYOUTS:
             # Shards this small make the readers look for cuts.
             settings = Settings(layout, (model / CONTEXT_FILE).exists(), shard_size=50)
             plan = make_plan(inputs, str(folder / model.name / layout), spec, settings)
+            plan.start()
             for task in plan.tasks:
                 run_task(task, plan.folder, spec)
 

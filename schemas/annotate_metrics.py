@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 from .output import OUTPUT_VERSION
 
 GUESSED_WORDS_LISTED = 50
+GUESSED_WORDS_HELD = 100_000
 
 
 class Rejected(TypedDict):
@@ -19,23 +20,28 @@ class Rejected(TypedDict):
 
 @dataclass
 class Counts:
-    """Sums only, so that shards add up to the same whole however the input was cut."""
+    """They add up to the same whole in any order, however the input was cut."""
 
     totals: Counter[str] = field(default_factory=Counter)
     origins: Counter[str] = field(default_factory=Counter)
     guessed: Counter[str] = field(default_factory=Counter)
-    first_reject: str | None = None
+    first_reject: list[str] = field(default_factory=list)  # its shard, and what to say of it
+    schemas: dict[str, str] = field(default_factory=dict)  # of documents, each with its first shard
 
-    def add(self, later: Counts) -> None:
-        self.totals.update(later.totals)
-        self.origins.update(later.origins)
-        self.guessed.update(later.guessed)
-        self.first_reject = self.first_reject or later.first_reject
+    def add(self, other: Counts) -> None:
+        self.totals.update(other.totals)
+        self.origins.update(other.origins)
+        self.guessed.update(other.guessed)
+        if len(self.guessed) > GUESSED_WORDS_HELD:
+            self.guessed = Counter(dict(self.guessed.most_common(GUESSED_WORDS_HELD // 2)))
+        self.first_reject = min(filter(None, (self.first_reject, other.first_reject)), default=[])
+        for schema, shard in other.schemas.items():
+            self.schemas[schema] = min(shard, self.schemas.get(schema, shard))
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Counts:
         totals, origins, guessed = (Counter(stored[n]) for n in ("totals", "origins", "guessed"))
-        return cls(totals, origins, guessed, stored["first_reject"])
+        return cls(totals, origins, guessed, stored["first_reject"], stored["schemas"])
 
 
 def metrics(counts: Counts, files: int, seconds: float) -> dict[str, Any]:
@@ -49,11 +55,13 @@ def metrics(counts: Counts, files: int, seconds: float) -> dict[str, Any]:
         "version": OUTPUT_VERSION,
         "files": files,
         "shards": totals["shards"],
+        "documents": totals["documents"],
         "sentences": totals["sentences"],
         "words": totals["words"],
         "rejects": totals["rejects"],
         "rejected_words": totals["rejected_words"],
-        "first_reject": counts.first_reject,
+        "first_reject": counts.first_reject[1] if counts.first_reject else None,
+        "foreign_share": a_word(totals["foreign_words"]),
         "origins": {origin: a_word(count) for origin, count in counts.origins.items()},
         "ambiguity": {
             "analyses_a_word": a_word(totals["analyses"]),

@@ -1,11 +1,12 @@
 """What `morph evaluate` writes."""
 
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import pyarrow as pa
 
 FORMAT = "morph-evaluation"
 VERSION = 1
+VERSION_WITH_OFFICIAL = 2
 
 RESULT_FILE = "evaluation.json"
 ERRORS_FILE = "errors.parquet"
@@ -56,6 +57,13 @@ class Confusion(TypedDict):
     examples: list[str]
 
 
+class Official(TypedDict):
+    from_text: bool
+    in_context: bool
+    scores: dict[str, float]  # F, by the official names
+    confusions: dict[str, list[Confusion]]  # of UPOS, UFeats and Lemmas
+
+
 class Evaluation(TypedDict):
     format: str
     version: int
@@ -71,3 +79,4 @@ class Evaluation(TypedDict):
     sweep: dict[str, list[Measures]]  # for all, seen and unseen words
     calibration: dict[str, list[Band]]  # likewise
     confusions: dict[str, list[Confusion]]  # of classes and of tags
+    official: NotRequired[Official]

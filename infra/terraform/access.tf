@@ -4,11 +4,38 @@ resource "google_service_account" "worker" {
   depends_on   = [google_project_service.api]
 }
 
+data "google_iam_role" "dataflow_worker" {
+  name = "roles/dataflow.worker"
+}
+
+data "google_iam_testable_permissions" "custom" {
+  full_resource_name = "//cloudresourcemanager.googleapis.com/projects/${var.project}"
+  stages             = ["GA", "BETA", "ALPHA"]
+}
+
+# Google's own role would open every bucket of the project.
+resource "google_project_iam_custom_role" "worker" {
+  role_id = "${replace(var.name, "-", "_")}_worker"
+  title   = "Dataflow Worker without storage"
+  permissions = setintersection(
+    [for name in data.google_iam_role.dataflow_worker.included_permissions : name if !startswith(name, "storage.")],
+    data.google_iam_testable_permissions.custom.permissions[*].name,
+  )
+  depends_on = [google_project_service.api]
+}
+
 # The only grant on the whole project; the others are each on one resource.
 resource "google_project_iam_member" "worker" {
   project = var.project
-  role    = "roles/dataflow.worker"
+  role    = google_project_iam_custom_role.worker.name
   member  = google_service_account.worker.member
+}
+
+# Dataflow reads its bucket's settings.
+resource "google_storage_bucket_iam_member" "temp_settings" {
+  bucket = google_storage_bucket.temp.name
+  role   = "roles/storage.legacyBucketReader"
+  member = google_service_account.worker.member
 }
 
 resource "google_storage_bucket_iam_member" "writer" {

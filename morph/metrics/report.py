@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from morph.metrics import report_charts
-from morph.schemas.evaluation import ERRORS_FILE, Confusion, Evaluation, Measures
+from morph.schemas.evaluation import ERRORS_FILE, Confusion, Evaluation, Measures, Official
 
 ERRORS_SHOWN = 25
 CONFUSIONS_SHOWN = 15
@@ -157,6 +157,20 @@ def _introduction(evaluation: Evaluation) -> str:
     return text
 
 
+def _official(official: Official) -> list[str]:
+    start = "From raw text" if official["from_text"] else "From the gold tokens"
+    choice = "the reading chosen in context" if official["in_context"] else "its first reading"
+    note = f"{start}, each word with {choice}. The sections after the confusions use no context."
+    scores = official["scores"]
+    return [
+        _section("Official UD scores", note, _table(list(scores), [list(scores.values())])),
+        *(
+            _section(f"Wrong choices of {label}", "", _confusion_table(confusions))
+            for label, confusions in official["confusions"].items()
+        ),
+    ]
+
+
 def render(evaluation: Evaluation, errors: pa.Table) -> str:
     groups = {"all": evaluation["all"], "seen": evaluation["seen"], "unseen": evaluation["unseen"]}
     plots = _section(
@@ -172,6 +186,7 @@ def render(evaluation: Evaluation, errors: pa.Table) -> str:
     if evaluation["treebank_words"]:
         sets_note += " A treebank gives a word one reading, so any second one costs precision."
     sections = [
+        *(_official(evaluation["official"]) if "official" in evaluation else ()),
         _section(
             "Words",
             "Shares of tokens, in per cent. A word is seen if the lexicon has its exact form.",

@@ -1,14 +1,10 @@
-"""What every reader yields."""
+"""What every reader's input becomes: sentences of word ids, and what was left out."""
 
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
-
-if TYPE_CHECKING:
-    from morph.tokenizer import Tokenizer
 
 MAX_REJECT_BYTES = 1 << 16
 
@@ -16,6 +12,7 @@ MAX_REJECT_BYTES = 1 << 16
 class Reject(NamedTuple):
     """A piece of input that was left out."""
 
+    source: str
     offset: int  # on the scale of the sentence keys
     place: str
     cause: str
@@ -29,9 +26,10 @@ class WordBatch(NamedTuple):
     word_ids: NDArray[np.int32]  # into the tokenizer's vocabulary, until the next batch is read
     sentence_offsets: NDArray[np.int32]
     sentence_keys: NDArray[np.int64]  # rise through a file, wherever it was cut
+    sources: list[tuple[str, int]]  # each file's name, and its number of sentences
+    size: int  # about as many bytes of input as it was read from
     sentence_columns: dict[str, pa.Array]
     word_columns: dict[str, pa.Array]
-    rejects: list[Reject]
 
     def positions(self) -> NDArray[np.int32]:
         """Each word's number in its sentence, from 1."""
@@ -39,13 +37,15 @@ class WordBatch(NamedTuple):
         return np.arange(1, len(self.word_ids) + 1, dtype=np.int32) - firsts
 
 
-class Block(NamedTuple):
-    """A part of a file that can be parsed alone or passed over, before the next is asked for."""
-
-    offset: int
-    parse: Callable[[Tokenizer], Iterator[WordBatch]]
+type Read = WordBatch | Reject | pa.Table  # the table has a row of fields for each document
 
 
 def excerpt(data: bytes | memoryview) -> str:
     """The text to keep of rejected input."""
     return bytes(data[:MAX_REJECT_BYTES]).decode(errors="replace")
+
+
+def count_words(data: bytes, before: bytes = b" ") -> int:
+    """Runs between spaces, which is as near as input that cannot be read allows."""
+    solid = np.frombuffer(before + data, np.uint8) > ord(" ")
+    return int(np.count_nonzero(solid[1:] > solid[:-1]))

@@ -1,6 +1,7 @@
 """Annotated sentences as the output's columns, each distinct value still held once."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,17 +62,20 @@ class RowGroup:
         )
         return pa.ListArray.from_arrays(offsets, items)
 
-    def to_table(self) -> pa.Table:
-        """Every value spelled out, as a reader of the nested layout gets it."""
-        columns = self.flat_columns()
+    def spelled_sets(self) -> pa.ListArray:
         sets = self.sets()
         fields = [spelled_out(field) for field in sets.values.flatten()]
         rows = pa.StructArray.from_arrays(fields, ANALYSIS.names).cast(ANALYSIS)
-        sets = pa.ListArray.from_arrays(sets.offsets, rows, ANALYSES.type)
-        columns["analyses"] = sets.take(self.form_ids)
+        return pa.ListArray.from_arrays(sets.offsets, rows, ANALYSES.type)
+
+    def to_table(self, names: Sequence[str] = NESTED.names) -> pa.Table:
+        """These columns spelled out, as a reader of the nested layout gets them."""
+        columns = self.flat_columns()
+        if "analyses" in names:
+            columns["analyses"] = self.spelled_sets().take(self.form_ids)
         nulls = pa.nulls(len(self.form_ids))
-        arrays = [spelled_out(columns.get(name, nulls)) for name in NESTED.names]
-        return pa.table(arrays, schema=NESTED)
+        arrays = [spelled_out(columns.get(name, nulls)) for name in names]
+        return pa.table(arrays, schema=pa.schema(map(NESTED.field, names)))
 
     def counts(self) -> Counts:
         batch = self.analyses
@@ -80,6 +84,7 @@ class RowGroup:
         totals = Counter(
             words=len(self.form_ids),
             sentences=self.sentences,
+            foreign_words=self.input_columns["foreign"].true_count,
             analyses=int(uses @ sizes),
             ambiguous_words=int(uses @ (sizes > 1)),
         )

@@ -1,22 +1,99 @@
 """Annotates texts that are in memory, for `Analyzer.annotate` and `annotate_texts`."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from morph.analysis import AnnotatedWord
+from morph.arrays.buffers import strings_of, to_utf8
+from morph.arrays.ragged import offsets_of
+from morph.errors import MorphError
+from morph.model_folder.files import CONTEXT_FILE
+from morph.schemas.output import NESTED
+from morph.text.annotator import Annotator
+from morph.text.batch import Reject, WordBatch
+from morph.text.documents import ROW_SHIFT, Document, read_documents
+from morph.text.row_group import RowGroup
 
 if TYPE_CHECKING:
     from morph.analyzer import Analyzer
 
+ROWS_AT_ONCE = 4096
+
+
+def text_groups(
+    texts: Iterable[tuple[str, str]],
+    annotator: Annotator,
+    line_breaks: str,
+    rejected: Callable[[Reject], None],
+) -> Iterator[RowGroup]:
+    """Annotates pairs of id and text, keyed as the rows of a Parquet file are."""
+    documents = (
+        Document("", row << ROW_SHIFT, f"text {row}", id, to_utf8(text), is_cell=True)
+        for row, (id, text) in enumerate(texts)
+    )
+
+    def batches() -> Iterator[WordBatch]:
+        for item in read_documents(documents, line_breaks, annotator.tokenizer):
+            if isinstance(item, Reject):
+                rejected(item)
+            else:
+                yield item
+
+    return annotator.row_groups(batches())
+
 
 class Texts:
+    """One thread's caches."""
+
     def __init__(self, analyzer: Analyzer) -> None:
-        raise NotImplementedError
+        self._analyzer = analyzer
+        self._annotator = Annotator(analyzer, disambiguate=analyzer.folder.has(CONTEXT_FILE))
 
     def annotate(self, text: str) -> list[list[AnnotatedWord]]:
-        raise NotImplementedError
+        if not isinstance(text, str):
+            raise TypeError(f"expected a string, not {type(text).__name__}: see annotate_texts")
+        sentences = self._annotator.tokenizer.split(text)
+        spans = ((word.start, word.end) for sentence in sentences for word in sentence)
+        words = self.choose([[word.form for word in sentence] for sentence in sentences], spans)
+        return [list(islice(words, len(sentence))) for sentence in sentences]
 
-    def annotate_texts(self, texts: Iterable[str | None]) -> pa.Table:
-        raise NotImplementedError
+    def choose(
+        self, sentences: list[list[str]], spans: Iterable[tuple[int, int]]
+    ) -> Iterator[AnnotatedWord]:
+        """For words that are split already."""
+        forms = [form for sentence in sentences for form in sentence]
+        ids = self._annotator.tokenizer.vocabulary.intern(strings_of(forms))
+        choices, chances = self._annotator.choices(ids, offsets_of(list(map(len, sentences))))
+        rows = zip(forms, spans, self._analyzer.analyze(forms), choices, chances, strict=True)
+        for form, (start, end), analyses, choice, chance in rows:
+            lemma, upos, feats, *_ = analyses[choice]
+            yield AnnotatedWord(form, start, end, lemma, upos, feats, chance, analyses)
+
+    def annotate_texts(self, texts: Any) -> pa.Table:
+        pairs = ((str(row), _checked(row, text)) for row, text in enumerate(_values(texts)))
+        groups = text_groups(pairs, self._annotator, "auto", _refuse)
+        return pa.concat_tables([group.to_table() for group in groups] or [NESTED.empty_table()])
+
+
+def _values(texts: Any) -> Iterable[Any]:
+    if isinstance(texts, pa.Array | pa.ChunkedArray):
+        starts = range(0, len(texts), ROWS_AT_ONCE)
+        return (text for start in starts for text in texts.slice(start, ROWS_AT_ONCE).to_pylist())
+    if hasattr(texts, "columns") or isinstance(texts, dict):
+        raise TypeError("expected one column of texts, not a table")
+    return texts.to_numpy(object, na_value=None) if hasattr(texts, "iloc") else texts
+
+
+def _checked(row: int, text: Any) -> str:
+    if text is None or (isinstance(text, float) and text != text):  # pandas' mark for none
+        return ""
+    if not isinstance(text, str):
+        raise TypeError(f"text {row} is {type(text).__name__}, not a string")
+    return text
+
+
+def _refuse(reject: Reject) -> None:
+    raise MorphError(f"{reject.place}: {reject.cause.partition(';')[0]}")

@@ -11,6 +11,7 @@ from morph.arrays.buffers import Bytes, Ints
 from morph.tokenizer.characters import LINE_END, MARK, kind_at, start_of_previous
 from morph.tokenizer.sentences import MAX_GAP_BYTES, has_hard_break
 
+LONG_RUN_BYTES = 3000  # with a gap, within what a stream keeps of earlier text
 ESCAPE = b"\x1b"
 CODE = rb"\x1b\[[0-9;]{0,40}[mK]"
 LETTER = rb"[0-9A-Za-z\x80-\xff]"
@@ -37,6 +38,14 @@ def find_spaces(data: Bytes, ends: Ints, spaces: NDArray[np.bool_]) -> None:
         spaces[index] = is_space
 
 
+def _ends_long_run(data: Bytes, end: int) -> bool:
+    """Such a run may have been left out, and with it the start of its paragraph."""
+    start = end
+    while start > max(0, end - LONG_RUN_BYTES) and data[start - 1] > ord(" "):
+        start -= 1
+    return end - start == LONG_RUN_BYTES
+
+
 @kernel
 def find_paragraphs(
     data: Bytes, starts: Ints, mode: int, origin: int, latest: int, paragraphs: NDArray[np.int64]
@@ -52,7 +61,7 @@ def find_paragraphs(
             if kind > LINE_END and kind != MARK:
                 break
             gap = start_of_previous(data, gap)
-        is_far = start - gap >= MAX_GAP_BYTES
+        is_far = start - gap >= MAX_GAP_BYTES or _ends_long_run(data, gap)
         if latest < 0 or is_far or has_hard_break(data, gap, np.int64(start), mode):
             latest = origin + start
         paragraphs[index] = latest

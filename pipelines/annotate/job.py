@@ -1,21 +1,22 @@
 """The annotate job as Beam transforms. Their elements are tasks and counts, never words."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import apache_beam as beam
+from apache_beam.transforms.window import GlobalWindows
 
 from morph.pipelines.annotate.plan import Plan, Settings, make_plan
 from morph.pipelines.annotate.shards import run_task
 from morph.pipelines.annotate.tasks import Task, unpack
-from morph.pipelines.model_spec import ModelSpec
-from morph.pipelines.output.folder import OutputFolder
+from morph.pipelines.model_spec import ModelSpec, as_spec
 from morph.schemas.annotate_metrics import Counts
+from morph.tokenizer import Tokenizer
 
 
 class WriteShards(beam.PTransform):
-    """Carries out a plan in a folder that was claimed for it. Its one element is the metrics."""
+    """Carries out a plan. Its one element is the metrics."""
 
     def __init__(self, plan: Plan, spec: ModelSpec) -> None:
         super().__init__()
@@ -23,59 +24,71 @@ class WriteShards(beam.PTransform):
 
     def expand(self, pipeline: Any) -> beam.PCollection:
         folder = self._plan.folder
-        # Streams may be long, and one that started last would keep the other workers waiting.
-        ordered = sorted(self._plan.tasks, key=lambda task: not task.is_stream)
-        tasks = pipeline | "Plan" >> beam.Create(ordered)
-        if any(task.unpack_to for task in ordered):
-            tasks |= "Unpack" >> beam.FlatMap(unpack, folder.job.shard_size)
+        # A worker readies the folder, so that a job that never starts deletes nothing.
+        tasks = (
+            pipeline
+            | "Plan" >> beam.Create([self._plan])
+            | "Start" >> beam.FlatMap(_start, self._spec)
+            | "Share out" >> beam.Reshuffle()
+        )
+        if any(task.needs_unpacking for task in self._plan.tasks):
+            tasks |= "Unpack" >> beam.FlatMap(unpack, folder)
             tasks |= "Spread" >> beam.Reshuffle()
         return (
             tasks
-            | "Annotate" >> beam.Map(_annotate, folder, self._spec)
-            | "Gather" >> beam.GroupByKey()
-            | "Finish" >> beam.Map(_finish, folder)
+            | "Annotate" >> beam.Map(run_task, folder, self._spec)
+            | "Count" >> SumCounts()
+            | "Finish" >> beam.Map(folder.finish)
         )
+
+
+class SumCounts(beam.PTransform):
+    """In bounded memory. Beam's own Combine is not lifted on Dask, which would hold them all."""
+
+    def expand(self, counts: beam.PCollection) -> beam.PCollection:
+        return counts | beam.ParDo(_SumBundle()) | beam.GroupByKey() | beam.MapTuple(_total)
+
+
+class _SumBundle(beam.DoFn):
+    def start_bundle(self) -> None:
+        self._total = Counts()
+
+    def process(self, counts: Counts) -> None:
+        self._total.add(counts)
+
+    def finish_bundle(self) -> Iterator[Any]:
+        yield GlobalWindows.windowed_value((0, self._total))
 
 
 class Annotate(beam.PTransform):
     """`pipeline | Annotate(["corpus/"], "out", "fi")` does what `morph annotate` does.
 
-    The folder is checked and claimed when the transform is applied. The one element that comes
-    out is the content of `_metrics.json`: look at its "rejects".
+    The folder is checked when the transform is applied. The one element that comes out is the
+    content of `_metrics.json`: look at its "rejects" and "foreign_share".
     """
 
     def __init__(
-        self,
-        inputs: str | Sequence[str],
-        output: str,
-        model: str | ModelSpec,
-        *,
-        overwrite: bool = False,
-        **settings: Any,
+        self, inputs: str | Sequence[str], output: str, model: str | ModelSpec, **settings: Any
     ) -> None:
         super().__init__()
         patterns = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
         self._inputs, self._output = list(map(os.fspath, patterns)), os.fspath(output)
-        self._spec = as_spec(model)
-        self._overwrite, self._settings = overwrite, Settings(**settings)
+        self._spec, self._settings = as_spec(model), Settings(**settings)
 
     def expand(self, pipeline: Any) -> beam.PCollection:
         plan = make_plan(self._inputs, self._output, self._spec, self._settings)
-        plan.folder.claim(self._overwrite)
         return pipeline | WriteShards(plan, self._spec)
 
 
-def as_spec(model: str | ModelSpec) -> ModelSpec:
-    return model if isinstance(model, ModelSpec) else ModelSpec(os.fspath(model))
+def _start(plan: Plan, spec: ModelSpec) -> list[Task]:
+    Tokenizer.for_analyzer(spec.load())  # either may refuse what the user gave it
+    plan.start()
+    # Streams may be long, and one that started last would keep the other workers waiting.
+    return sorted(plan.tasks, key=lambda task: not task.is_stream)
 
 
-def _annotate(task: Task, folder: OutputFolder, spec: ModelSpec) -> tuple[int, Any]:
-    return 0, ((task.number, task.piece), run_task(task, folder, spec))
-
-
-def _finish(gathered: tuple[int, Iterable[Any]], folder: OutputFolder) -> dict[str, Any]:
-    by_task: dict[tuple[int, int], Counts] = dict(gathered[1])
+def _total(_: int, parts: Iterable[Counts]) -> Counts:
     total = Counts()
-    for task in sorted(by_task):
-        total.add(by_task[task])
-    return folder.finish(total)
+    for part in parts:
+        total.add(part)
+    return total

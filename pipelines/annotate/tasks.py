@@ -1,118 +1,98 @@
-"""Divides input files into tasks. The plan depends on the files alone, never on the workers."""
+"""Divides units into tasks. The plan depends on the files alone, never on the workers."""
 
 import math
-import os
-from collections.abc import Iterator, Sequence
+import shutil
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from morph.errors import MorphError
-from morph.pipelines import storage
-from morph.pipelines.readers import InputOptions, can_split
-from morph.schemas.output import MAX_SHARD_NUMBER, UNPACKED_FOLDER
+from morph.pipelines import readers, storage
+from morph.pipelines.annotate.units import (
+    COPY,
+    LARGEST_SHARD,
+    RANGES,
+    SPOOL,
+    STREAM,
+    WHOLE,
+    Share,
+    checked,
+    weight,
+)
+from morph.pipelines.output.folder import OutputFolder
+from morph.pipelines.readers import InputOptions, Span, spool
+from morph.schemas.annotate_job import Unit
 
-SMALLEST_SHARD, LARGEST_SHARD = 2 << 20, 16 << 20
-SHARDS_WANTED = 12
-USUAL_COMPRESSION = 4
-FILE_COST = 1024  # in bytes of text, so that many tiny files are shared out too
 ENOUGH_STREAMS = 32
-
-
-@dataclass(frozen=True)
-class Span:
-    """Bytes of one file. With no end, the rest of it."""
-
-    path: str
-    source: str  # its name in the output
-    start: int = 0
-    end: int | None = None
 
 
 @dataclass(frozen=True)
 class Task:
     """One worker's share: input that becomes one shard, or several if it is a stream."""
 
-    number: int
-    piece: int
+    unit: Unit
     spans: tuple[Span, ...]
-    is_stream: bool = False  # its length shows only as it is read
-    unpack_to: str | None = None  # set on a compressed file that must be cut up first
+    piece: int = 0
+    pieces: int = 1  # the tasks of its unit
     shards: int = 1  # expected, for showing progress
 
+    @property
+    def is_stream(self) -> bool:
+        return self.unit.splitting == STREAM
 
-def weight(file: storage.File) -> int:
-    """About as many bytes of plain text as take the same work."""
-    return file.size * (USUAL_COMPRESSION if file.compression else 1) + FILE_COST
-
-
-def choose_shard_size(files: Sequence[storage.File], asked: int | None) -> int:
-    if asked is None:
-        return min(max(sum(map(weight, files)) // SHARDS_WANTED, SMALLEST_SHARD), LARGEST_SHARD)
-    if not 1 <= asked <= LARGEST_SHARD:
-        raise MorphError(f"--shard-size must be from 1 to {LARGEST_SHARD} bytes, not {asked}")
-    return asked
+    @property
+    def needs_unpacking(self) -> bool:
+        return self.unit.splitting in (COPY, SPOOL)
 
 
-def plan_tasks(
-    files: Sequence[storage.File], options: InputOptions, shard_size: int, output: str
-) -> list[Task]:
-    total = sum(map(weight, files))
-    tasks: list[Task] = []
-    for number, pack in enumerate(_packs(files, shard_size)):
-        file = pack[0]
-        spans = tuple(Span(file.path, file.name) for file in pack)
-        is_stream = not all(can_split(file.path, options) for file in pack)
-        task = Task(_checked(number), 0, spans, is_stream)
-        if len(pack) > 1 or weight(file) <= shard_size:
-            tasks.append(task)
-        elif not is_stream:
-            tasks += _ranges(task, file.size, shard_size)
-        elif weight(file) * ENOUGH_STREAMS > total and can_split(file.plain_name, options):
-            # The ending stays, because it tells the format.
-            name = f"{number:06d}{os.path.splitext(file.plain_name)[1]}"
-            copy = storage.join(output, UNPACKED_FOLDER, name)
-            tasks.append(replace(task, unpack_to=copy, shards=weight(file) // shard_size + 1))
-        else:
-            tasks.append(replace(task, shards=weight(file) // LARGEST_SHARD + 1))
-    return tasks
+def span_of(file: storage.File) -> Span:
+    return Span(file.path, file.name, file.version)
 
 
-def unpack(task: Task, shard_size: int) -> list[Task]:
-    """Ranges of a plain copy of a large compressed file, since none can be read from its middle."""
-    if task.unpack_to is None:
+def splitting_of(file: storage.File, options: InputOptions, total_weight: int) -> str:
+    """A file that cannot be read from its middle is unpacked, unless there are many like it."""
+    is_one_of_many = weight(file) * ENOUGH_STREAMS <= total_weight
+    if is_one_of_many and file.compression:
+        return STREAM
+    with readers.opened(span_of(file), options) as (format, source):
+        if format.has_cuts and (source.is_utf8 and source.file.seekable()):
+            return RANGES
+        if is_one_of_many or (format.has_cuts and not source.is_utf8):
+            return STREAM
+        return COPY if format.has_cuts else SPOOL
+
+
+def tasks_of(share: Share, shard_size: int) -> list[Task]:
+    task, size = Task(share.unit, tuple(map(span_of, share.files))), weight(share.files[0])
+    if share.unit.splitting == RANGES:
+        return _ranges(task, share.files[0].size, shard_size)
+    if share.unit.splitting == WHOLE:
         return [task]
-    [span] = task.spans
-    if not storage.exists(task.unpack_to):
-        with storage.open_stream(span.path) as stream, storage.create(task.unpack_to) as sink:
-            while block := stream.read(1 << 20):
-                sink.write(block)
-    [copy] = storage.expand([task.unpack_to])
-    return _ranges(Task(task.number, 0, (Span(copy.path, span.source),)), copy.size, shard_size)
+    return [replace(task, shards=size // (LARGEST_SHARD if task.is_stream else shard_size) + 1)]
 
 
-def _packs(files: Sequence[storage.File], shard_size: int) -> Iterator[list[storage.File]]:
-    """Runs of neighbouring files that fit one shard, and larger files alone."""
-    pack: list[storage.File] = []
-    size = 0
-    for file in files:
-        if pack and size + weight(file) > shard_size:
-            yield pack
-            pack, size = [], 0
-        pack.append(file)
-        size += weight(file)
-    yield pack
+def unpack(task: Task, folder: OutputFolder) -> list[Task]:
+    """Ranges of a copy that can be read from its middle."""
+    if not task.needs_unpacking:
+        return [task]
+    first = folder.shard_record(task.unit, 0)
+    if first and all(folder.shard_record(task.unit, piece) for piece in range(1, first.pieces)):
+        return [Task(task.unit, (), piece, first.pieces) for piece in range(first.pieces)]
+    [span], path = task.spans, folder.unpacked_path(task.unit)
+    if not storage.exists(path):
+        with storage.create(path) as sink:
+            if task.unit.splitting == SPOOL:
+                spool.write(readers.blocks([span], InputOptions(**folder.job.input_options)), sink)
+            else:
+                with storage.open_stream(span.path, span.version) as stream:
+                    shutil.copyfileobj(stream, sink, 1 << 20)
+    [copy] = storage.expand([path])
+    copied = Span(copy.path, span.source, is_spool=task.unit.splitting == SPOOL)
+    return _ranges(Task(task.unit, (copied,)), copy.size, folder.job.shard_size)
 
 
 def _ranges(task: Task, size: int, shard_size: int) -> list[Task]:
-    count = _checked(max(math.ceil(size / shard_size), 1))
+    count = checked(max(math.ceil(size / shard_size), 1))
     cuts = [size * piece // count for piece in range(count + 1)]
     return [
-        replace(task, piece=piece, spans=(replace(task.spans[0], start=start, end=end),))
+        Task(task.unit, (replace(task.spans[0], start=start, end=end),), piece, count)
         for piece, (start, end) in enumerate(pairwise(cuts))
     ]
-
-
-def _checked(count: int) -> int:
-    if count > MAX_SHARD_NUMBER:
-        raise MorphError(f"the input needs over {MAX_SHARD_NUMBER} shards; split it between jobs")
-    return count

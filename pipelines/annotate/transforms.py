@@ -4,12 +4,16 @@ from collections.abc import Iterator
 
 import apache_beam as beam
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from morph.analysis import Analysis
 from morph.errors import MorphError
-from morph.pipelines.annotate.job import as_spec
-from morph.pipelines.model_spec import ModelSpec
-from morph.pipelines.readers import InputOptions, WordBatch, read_texts
+from morph.pipelines.annotate.annotators import borrow_annotator
+from morph.pipelines.model_spec import ModelSpec, as_spec
+from morph.text.batch import Reject
+from morph.text.documents import ROW_SHIFT
+from morph.text.texts import text_groups
+from morph.tokenizer.tokenizer import line_break_mode
 
 Text = str | tuple[object, str]
 
@@ -48,8 +52,8 @@ class AnnotateTexts(beam.PTransform):
         skip_rejects: bool = False,
     ) -> None:
         super().__init__()
-        options = InputOptions(line_breaks=line_breaks)
-        self._settings = as_spec(model), disambiguate, options, skip_rejects
+        line_break_mode(line_breaks)
+        self._settings = as_spec(model), disambiguate, line_breaks, skip_rejects
 
     def expand(self, texts: beam.PCollection) -> beam.PCollection:
         size = CHARACTERS_A_BATCH
@@ -69,23 +73,20 @@ def _pair(text: Text) -> tuple[str, str]:
 
 
 def _annotate_texts(
-    texts: list, spec: ModelSpec, disambiguate: bool, options: InputOptions, skip_rejects: bool
+    texts: list, spec: ModelSpec, disambiguate: bool, line_breaks: str, skip_rejects: bool
 ) -> Iterator[pa.Table]:
-    from morph.arrays.buffers import strings_of
-    from morph.pipelines.annotate.annotators import borrow_annotator
-    from morph.pipelines.readers.documents import ROW_SHIFT
+    pairs = list(map(_pair, texts))
 
-    ids, contents = zip(*map(_pair, texts), strict=True)
-
-    def checked(batch: WordBatch) -> tuple[str, WordBatch]:
-        if batch.rejects and not skip_rejects:
-            reject = batch.rejects[0]
-            raise MorphError(f"text {ids[reject.offset >> ROW_SHIFT]!r}: {reject.cause}")
-        beam.metrics.Metrics.counter("morph", "rejects").inc(len(batch.rejects))
-        # A text's row in its batch is Beam's doing, and must not show in the result.
-        return "", batch._replace(sentence_keys=batch.sentence_keys % (1 << ROW_SHIFT))
+    def rejected(reject: Reject) -> None:
+        if not skip_rejects:
+            raise MorphError(f"text {pairs[reject.offset >> ROW_SHIFT][0]!r}: {reject.cause}")
+        beam.metrics.Metrics.counter("morph", "rejects").inc()
 
     with borrow_annotator(spec, disambiguate) as annotator:
-        batches = read_texts(strings_of(contents), strings_of(ids), options, annotator.tokenizer)
-        for group in annotator.row_groups(map(checked, batches)):
-            yield group.to_table()
+        for group in text_groups(pairs, annotator, line_breaks, rejected):
+            table = group.to_table()
+            # A text's row in its batch is Beam's doing, and must not show in the result.
+            for name in ("sentence", "paragraph"):
+                keys = pc.bit_wise_and(table[name], (1 << ROW_SHIFT) - 1)
+                table = table.set_column(table.column_names.index(name), table.field(name), keys)
+            yield table

@@ -6,8 +6,10 @@ import os
 import sys
 from collections.abc import Sequence
 
-from morph.errors import MorphError
-from morph.pipelines.cli.quick_start import hide_pandas, import_beam_quickly
+import morph
+from morph.errors import MorphError, UsageError
+from morph.pipelines.cli.common import terminal
+from morph.pipelines.cli.common.quick_start import hide_pandas, import_beam_quickly
 
 COMMANDS = {
     "annotate": "annotate a corpus and write Parquet",
@@ -16,7 +18,8 @@ COMMANDS = {
     "analyze": "print the analyses of words",
     "generate": "print the forms of a lemma",
     "info": "print a model's card",
-    "export": "turn annotated output into CoNLL-U, CG3 or JSON Lines",
+    "export": "turn annotated output into CoNLL-U, CG3, JSON Lines or VRT",
+    "count": "make a frequency list of annotated output",
     "show": "print a few annotated sentences",
 }
 TAKE_BEAM_OPTIONS = ("annotate", "evaluate")
@@ -24,10 +27,7 @@ TAKE_BEAM_OPTIONS = ("annotate", "evaluate")
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="morph", description="Morphological annotation.")
-    if argv[:1] == ["--version"]:
-        from importlib.metadata import version
-
-        parser.add_argument("--version", action="version", version=version("morph-pipeline"))
+    parser.add_argument("--version", action="version", version=morph.__version__)
     subparsers = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(
@@ -47,21 +47,31 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 def main(argv: Sequence[str] | None = None) -> int:
     try:
-        if argv is None and sys.argv[1:2] and sys.argv[1] in TAKE_BEAM_OPTIONS:
-            import_beam_quickly(sys.argv[2:])
-        elif argv is None and sys.argv[1:2] != ["train"]:
-            hide_pandas()
-        args = parse(sys.argv[1:] if argv is None else argv)
+        if argv is None:
+            argv = sys.argv[1:]
+            terminal.take_over()
+            if argv[:1] and argv[0] in TAKE_BEAM_OPTIONS and not _is_filter(argv):
+                import_beam_quickly(argv[1:])
+            elif argv[:1] != ["train"]:
+                hide_pandas()
+        args = parse(argv)
         status = args.run(args) or 0
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader left early, as `head` does; Python would complain again at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except (MorphError, OSError) as error:
-        print(f"morph: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        print("morph: interrupted", file=sys.stderr)
-        return 130
+    except (Exception, KeyboardInterrupt) as error:
+        # A library that is loading may report an interrupt as some other error.
+        if isinstance(error, KeyboardInterrupt) or terminal.was_interrupted:
+            terminal.say("interrupted")
+            return 130
+        if not isinstance(error, MorphError | OSError):
+            raise
+        terminal.say(error)
+        return 2 if isinstance(error, UsageError) else 1
     return status
+
+
+def _is_filter(argv: Sequence[str]) -> bool:
+    return not any(argument.startswith("--output") for argument in argv)

@@ -3,8 +3,9 @@
 import argparse
 
 from morph.analysis import Analysis
-from morph.pipelines.cli.model_options import add_model_options, model_options
-from morph.pipelines.cli.words import add_word_options, escaped, json_line, word_blocks, write
+from morph.pipelines.cli.common.model_options import add_model_options, model_options
+from morph.pipelines.cli.common.terminal import escaped
+from morph.pipelines.cli.common.words import add_word_options, json_line, word_blocks, write
 from morph.pipelines.model_spec import ModelSpec
 
 CACHED_WORDS = 200_000
@@ -31,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _table(word: str, analyses: list[Analysis]) -> str:
     return "".join(
-        f"{word}\t{escaped(lemma)}\t{upos}\t{feats}\t{tag}\t{score:.4f}\t{origin}"
+        f"{word}\t{escaped(lemma)}\t{upos}\t{feats}\t{escaped(tag)}\t{score:.4f}\t{origin}"
         f"\t{escaped('+'.join(parts)) or '_'}\n"
         for lemma, upos, feats, tag, score, origin, parts in analyses
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 from morph.errors import MorphError
 from morph.pipelines import storage
-from morph.pipelines.cli.model_options import add_model_options, model_options
+from morph.pipelines.cli.common.model_options import add_model_options, model_options, number
 from morph.pipelines.model_spec import ModelSpec
 from morph.schemas.evaluation import REJECTS_FILE, REPORT_FILE, Evaluation, Measures
 
@@ -17,10 +17,24 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "gold", nargs="+", metavar="GOLD", help="CoNLL-U, TSV or any other training format"
     )
     parser.add_argument("--output", required=True, metavar="DIR", help="folder for the results")
-    parser.add_argument("--workers", type=int, metavar="N", help="default: every core")
+    parser.add_argument(
+        "--workers", type=number("--workers", int, 1), metavar="N", help="default: every core"
+    )
     parser.add_argument("--encoding", default="utf-8", help="of the gold files (default: utf-8)")
     parser.add_argument(
-        "--max-rejects", type=int, default=0, metavar="N", help="malformed sentences to tolerate"
+        "--max-rejects",
+        type=number("--max-rejects", int, 0),
+        default=0,
+        metavar="N",
+        help="malformed sentences to tolerate",
+    )
+    parser.add_argument(
+        "--disambiguate",
+        action="store_true",
+        help="add the official UD scores of the choice in context",
+    )
+    parser.add_argument(
+        "--from-text", action="store_true", help="add them from the gold file's raw text"
     )
     add_model_options(parser)
 
@@ -35,7 +49,15 @@ def run(args: argparse.Namespace) -> None:
     settings = asdict(spec) | {"fingerprint": spec.fingerprint()[:16]}
 
     def build(pipeline: Any, staged: ModelSpec) -> object:
-        return pipeline | Evaluate(args.gold, staged, args.output, args.encoding, settings)
+        return pipeline | Evaluate(
+            args.gold,
+            staged,
+            args.output,
+            args.encoding,
+            settings,
+            disambiguate=args.disambiguate,
+            from_text=args.from_text,
+        )
 
     if not runner.run(build, spec, args.output):
         return
@@ -71,4 +93,9 @@ def summary(evaluation: Evaluation) -> str:
         for name, value in columns[0].items()
         if value is not None
     ]
-    return "\n".join("{:22}{:>12}{:>12}{:>12}".format(*row) for row in rows)
+    if official := evaluation.get("official"):
+        rows += (
+            [f"official {name}", f"{score:.2f}", "", ""]
+            for name, score in official["scores"].items()
+        )
+    return "\n".join("{:22}{:>12}{:>12}{:>12}".format(*row).rstrip() for row in rows)

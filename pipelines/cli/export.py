@@ -1,4 +1,4 @@
-"""`morph export`: an annotated folder as CoNLL-U, CG3 or JSON Lines."""
+"""`morph export`: an annotated folder as CoNLL-U, CG3, JSON Lines or VRT."""
 
 import argparse
 import os
@@ -6,13 +6,16 @@ import sys
 
 from morph.errors import MorphError
 from morph.pipelines import storage
-from morph.pipelines.output.export import Cg3, Format, JsonLines, export
+from morph.pipelines.output.export import Format, columns_for, export
+from morph.pipelines.output.export_cg3 import Cg3
 from morph.pipelines.output.export_conllu import Conllu
+from morph.pipelines.output.export_jsonl import JsonLines
+from morph.pipelines.output.export_vrt import Vrt
 from morph.pipelines.output.folder import stored_job
 from morph.pipelines.output.reader import AnnotatedFolder
 from morph.schemas.output import REJECTS_FOLDER
 
-FORMATS = ("conllu", "cg3", "jsonl")
+FORMATS = ("conllu", "cg3", "jsonl", "vrt")
 BY_SUFFIX = {name: name for name in FORMATS} | {"cg": "cg3", "json": "jsonl", "ndjson": "jsonl"}
 
 
@@ -35,7 +38,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     folder = AnnotatedFolder(args.folder)
-    blocks = export(folder, _format(args))
+    form = _format(args)
+    blocks = export(folder.described_chunks(columns_for(form)), form)
     if rejects := folder.metrics["rejects"]:
         kept = storage.join(args.folder, REJECTS_FOLDER)
         print(
@@ -44,13 +48,17 @@ def run(args: argparse.Namespace) -> None:
     if not args.output:
         sys.stdout.buffer.writelines(blocks)
         return
+    check_target(args, folder)
+    with storage.create_stream(args.output) as sink:
+        sink.writelines(blocks)
+
+
+def check_target(args: argparse.Namespace, folder: AnnotatedFolder) -> None:
     target = storage.absolute(args.output)
     if target.startswith(storage.join(folder.path, "")) or stored_job(os.path.dirname(target)):
         raise MorphError(f"{args.output}: in an annotated folder, it would break Parquet readers")
     if not args.overwrite and storage.exists(args.output):
         raise MorphError(f"{args.output}: the file exists; add --overwrite to replace it")
-    with storage.create_stream(args.output) as sink:
-        sink.writelines(blocks)
 
 
 def _format(args: argparse.Namespace) -> Format:
@@ -58,4 +66,4 @@ def _format(args: argparse.Namespace) -> Format:
     name = args.format or next(filter(None, map(BY_SUFFIX.get, suffixes[::-1])), "conllu")
     if name == "conllu":
         return Conllu(tree=args.tree, own_xpos=args.xpos)
-    return Cg3() if name == "cg3" else JsonLines()
+    return Cg3() if name == "cg3" else Vrt() if name == "vrt" else JsonLines()

@@ -4,8 +4,9 @@ import argparse
 import itertools
 import sys
 
-from morph.pipelines.cli.model_options import add_model_options, model_options
-from morph.pipelines.cli.words import add_word_options, escaped, json_line, word_blocks, write
+from morph.pipelines.cli.common.model_options import add_model_options, model_options
+from morph.pipelines.cli.common.terminal import escaped
+from morph.pipelines.cli.common.words import add_word_options, json_line, word_blocks, write
 from morph.pipelines.model_spec import ModelSpec
 
 
@@ -29,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
             write([json_line("lemma", lemma, "forms", forms)])
         else:
             write(
-                f"{escaped(form)}\t{shown}\t{upos}\t{feats}\t{tag}\t{origin}\n"
+                f"{escaped(form)}\t{shown}\t{upos}\t{feats}\t{escaped(tag)}\t{origin}\n"
                 for form, upos, feats, tag, origin in forms
             )
     return status

@@ -2,8 +2,9 @@
 
 import argparse
 
-from morph.errors import MorphError
+from morph.errors import UsageError
 from morph.model_folder.files import CARD_FILE, CONTEXT_FILE
+from morph.pipelines.cli.common.terminal import escaped
 from morph.pipelines.model_spec import ModelSpec
 
 
@@ -14,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     if not (model := args.model or args.name):
-        raise MorphError("name a model: fi, pl or a model folder")
+        raise UsageError("name a model: fi, pl or a model folder")
     analyzer = ModelSpec(model).load()
     folder, manifest = analyzer.folder, analyzer.folder.manifest
     for name in manifest.checksums:
@@ -29,5 +30,6 @@ def run(args: argparse.Namespace) -> None:
         "Guesses": "yes" if manifest.guesser else "no",
         "Disambiguates": "yes" if folder.has(CONTEXT_FILE) else "no",
     }
-    print((folder.path / CARD_FILE).read_text(encoding="utf-8"))
+    card = (folder.path / CARD_FILE).read_text(encoding="utf-8")
+    print("\n".join(map(escaped, card.split("\n"))))
     print("\n".join(f"{name + ':':16}{value}" for name, value in facts.items()))

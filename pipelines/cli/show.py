@@ -1,40 +1,56 @@
 """`morph show`: a few annotated sentences, for people."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from morph.errors import MorphError
-from morph.pipelines.cli.words import escaped
+from morph.errors import MorphError, UsageError
+from morph.pipelines.cli.common.model_options import number
+from morph.pipelines.cli.common.terminal import escaped
+from morph.pipelines.cli.common.words import checked_word
 from morph.pipelines.output.reader import AnnotatedFolder, Chunk
 from morph.pipelines.output.text_arrays import sentence_offsets
 
 COLUMNS = ["id", "form", "lemma", "choice", "source", "document", "sent_id", "start_byte"]
+CONTEXT_CHARACTERS, CONTEXT_WORDS = 36, 20
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folder", metavar="DIR", help="what `morph annotate` wrote")
-    parser.add_argument("-n", "--sentences", type=int, default=3, metavar="N", help="default: 3")
-    parser.add_argument("--skip", type=int, default=0, metavar="N", help="leave out the first N")
+    parser.add_argument(
+        "-n",
+        "--sentences",
+        type=number("--sentences", int, 1),
+        metavar="N",
+        help="default: 3, or 20 hits",
+    )
+    parser.add_argument(
+        "--skip",
+        type=number("--skip", int, 0),
+        default=0,
+        metavar="N",
+        help="leave out the first N",
+    )
     parser.add_argument("--word", help="only sentences with this form or lemma, in any case")
     parser.add_argument("--best", action="store_true", help="one reading a word")
+    parser.add_argument("--concordance", action="store_true", help="a line for each hit of --word")
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.sentences < 1 or args.skip < 0:
-        raise MorphError("--sentences must be at least 1, and --skip at least 0")
-    found = _sentences(AnnotatedFolder(args.folder), args.word)
+    if args.concordance and not args.word:
+        raise UsageError("--concordance needs --word")
+    folder, word = AnnotatedFolder(args.folder), args.word and checked_word(args.word)
+    found = _concordance(folder, word) if args.concordance else _sentences(folder, word, args.best)
+    wanted = args.sentences or (20 if args.concordance else 3)
     shown = 0
-    for chunk, rows in islice(found, args.skip, args.skip + args.sentences):
-        words = chunk.words[rows].to_pylist()
-        print(_heading(words[0]))
-        print(
-            _table(words, chunk.sets.take(chunk.set_ids[rows]).to_pylist(), args.best), end="\n\n"
-        )
+    for text in islice(found, args.skip, args.skip + wanted):
+        print(text())
         shown += 1
     if not shown:
         which = f" with {args.word!r}" if args.word else ""
@@ -42,23 +58,54 @@ def run(args: argparse.Namespace) -> None:
         raise MorphError(f"{args.folder}: there is no sentence{which}{after}")
 
 
-def _sentences(folder: AnnotatedFolder, word: str | None) -> Iterator[tuple[Chunk, slice]]:
-    for chunk in folder.chunks(COLUMNS):
+def _hits(words: pa.Table, word: str) -> np.ndarray:
+    texts = (pc.utf8_lower(words[name]) for name in ("form", "lemma"))
+    return np.flatnonzero(pc.or_(*(pc.equal(text, pc.utf8_lower(word)) for text in texts)))
+
+
+def _sentences(
+    folder: AnnotatedFolder, word: str | None, best: bool
+) -> Iterator[Callable[[], str]]:
+    for chunk, _ in folder.described_chunks(COLUMNS):
         offsets = sentence_offsets(chunk.words["id"])
         numbers = np.arange(len(offsets) - 1)
         if word is not None:
-            texts = (pc.utf8_lower(chunk.words[name]) for name in ("form", "lemma"))
-            hits = pc.or_(*(pc.equal(text, pc.utf8_lower(word)) for text in texts))
-            numbers = np.unique(np.searchsorted(offsets, np.flatnonzero(hits), "right") - 1)
-        for number in numbers:
-            yield chunk, slice(offsets[number], offsets[number + 1])
+            numbers = np.unique(np.searchsorted(offsets, _hits(chunk.words, word), "right") - 1)
+        for each in numbers:
+            yield partial(_sentence, chunk, slice(offsets[each], offsets[each + 1]), best)
 
 
-def _heading(word: dict[str, Any]) -> str:
+def _sentence(chunk: Chunk, rows: slice, best: bool) -> str:
+    words, sets = chunk.words[rows].to_pylist(), chunk.sets.take(chunk.set_ids[rows]).to_pylist()
+    return f"# {_place(words[0])}\n{_table(words, sets, best)}\n"
+
+
+def _concordance(folder: AnnotatedFolder, word: str) -> Iterator[Callable[[], str]]:
+    for chunk, _ in folder.described_chunks([*COLUMNS, "token", "space_after"], with_sets=False):
+        offsets = sentence_offsets(chunk.words["id"])
+        for hit in _hits(chunk.words, word).tolist():
+            first, last = offsets[np.searchsorted(offsets, hit, "right") - 1 :][:2]
+            first, last = max(first, hit - CONTEXT_WORDS), min(last, hit + CONTEXT_WORDS)
+            yield partial(_line, chunk.words[first:last], hit - first)
+
+
+def _line(table: pa.Table, hit: int) -> str:
+    """The hit between what precedes and follows it in its sentence, then its place."""
+    words = table.to_pylist()
+    shown = [
+        escaped(word["form"]) + " " * (word["space_after"] is not False or bool(word["token"]))
+        for word in words
+    ]
+    left = "".join(shown[:hit]).rstrip()[-CONTEXT_CHARACTERS:].rjust(CONTEXT_CHARACTERS)
+    right = f"{shown[hit].rstrip()}  {''.join(shown[hit + 1 :])}"[: CONTEXT_CHARACTERS + 12]
+    return f"{left}  {right:{CONTEXT_CHARACTERS + 12}}  {_place(words[hit])}"
+
+
+def _place(word: dict[str, Any]) -> str:
     sentence = word["sent_id"] and f"sentence {word['sent_id']}"
     offset = None if word["start_byte"] is None else f"byte {word['start_byte']}"
     place = (word["source"], word["document"], sentence, offset)
-    return "# " + escaped(", ".join(filter(None, place)))
+    return escaped(", ".join(filter(None, place)))
 
 
 def _table(words: list[dict[str, Any]], sets: list[list[dict[str, Any]]], best: bool) -> str:

@@ -3,6 +3,7 @@
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,9 @@ import pyarrow as pa
 from morph.lexicon.language import GoldWord
 from morph.metrics.gold import Gold
 from morph.pipelines import readers, storage
+from morph.pipelines.readers.options import means_utf8
+from morph.text.batch import Reject, WordBatch
+from morph.tokenizer import Tokenizer
 from morph.training.data import Dataset, first_lines, holds_treebank, read_file
 from morph.training.lines import clean, read_blocks
 from morph.training.treebank import gold_word
@@ -36,6 +40,10 @@ def _options(encoding: str) -> readers.InputOptions:
     return readers.InputOptions(format="conllu", encoding=encoding)
 
 
+def span_of(task: Task) -> readers.Span:
+    return readers.Span(task.file.path, task.file.name, task.file.version, task.start, task.end)
+
+
 def plan(files: Sequence[storage.File], encoding: str) -> list[Task]:
     size = sum(file.size * (USUAL_COMPRESSION if file.compression else 1) for file in files)
     parts, dictionary_parts = (
@@ -46,7 +54,7 @@ def plan(files: Sequence[storage.File], encoding: str) -> list[Task]:
         head = next(read_blocks(file.path, encoding, storage.open_stream), None)
         if not head or not holds_treebank(first_lines(head)):
             tasks.append(Task(file, encoding, False, dictionary_parts))
-        elif readers.can_split(file.path, _options(encoding)):
+        elif not file.compression and means_utf8(encoding):
             starts = range(0, file.size, RANGE_BYTES)
             tasks += [Task(file, encoding, True, parts, at, at + RANGE_BYTES) for at in starts]
         else:
@@ -69,22 +77,20 @@ def _shared_out(table: pa.Table, parts: int) -> Iterator[tuple[int, pa.Table]]:
 
 def _read_dictionary(task: Task) -> Iterator[tuple[str, Dataset]]:
     """Its first lines tell how to read the rest, so one worker reads all of it."""
-    data = read_file(task.file.path, task.encoding, storage.open_stream)
+    data = read_file(
+        task.file.path, task.encoding, partial(storage.open_stream, version=task.file.version)
+    )
     for part, rows in _shared_out(data.table, task.parts):
         yield f"forms {part}", Dataset(rows, data.tag_sets)
 
 
 def _read_treebank(task: Task) -> Iterator[tuple[str, Any]]:
-    from morph.tokenizer import Tokenizer  # loads Numba
-
     tokenizer = Tokenizer()
     distinct = []
-    for batch in readers.read(
-        task.file.path, _options(task.encoding), tokenizer, task.start, task.end
-    ):
-        if batch.rejects:
-            yield REJECTS, [{"file": task.file.name} | reject._asdict() for reject in batch.rejects]
-        if len(batch.word_ids):
+    for batch in readers.read([span_of(task)], _options(task.encoding), tokenizer):
+        if isinstance(batch, Reject):
+            yield REJECTS, [dict(zip(("file", *Reject._fields[1:]), batch, strict=True))]
+        elif isinstance(batch, WordBatch) and len(batch.word_ids):
             columns = {name: batch.word_columns[name] for name in LABELS}
             columns["form"] = tokenizer.vocabulary.take(batch.word_ids)
             columns["tokens"] = np.ones(len(batch.word_ids), np.int64)

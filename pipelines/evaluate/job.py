@@ -1,10 +1,10 @@
 """The Beam pipeline that scores a model against gold files."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import apache_beam as beam
 import pyarrow.parquet as pq
@@ -12,10 +12,18 @@ import pyarrow.parquet as pq
 from morph.errors import MorphError
 from morph.metrics import report
 from morph.metrics.evaluation import Tally, summarize, tally
+from morph.metrics.official import OfficialTally
 from morph.pipelines import storage
-from morph.pipelines.evaluate import gold_reader
-from morph.pipelines.model_spec import ModelSpec
+from morph.pipelines.evaluate import gold_reader, sentence_scores
+from morph.pipelines.model_spec import ModelSpec, as_spec
 from morph.schemas import evaluation as schema
+
+OFFICIAL = "official"
+
+
+class _Mode(NamedTuple):
+    from_text: bool
+    in_context: bool
 
 
 class Evaluate(beam.PTransform):
@@ -28,25 +36,32 @@ class Evaluate(beam.PTransform):
         output: str,
         encoding: str = "utf-8",
         settings: dict[str, Any] | None = None,  # as the report should state them
+        *,
+        disambiguate: bool = False,
+        from_text: bool = False,
     ) -> None:
         super().__init__()
         self._files = storage.expand([gold] if isinstance(gold, str) else gold)
-        self._spec = ModelSpec(model) if isinstance(model, str) else model
+        self._spec = as_spec(model)
         self._output = storage.absolute(output)
-        self._encoding = encoding
+        self._encoding, self._mode = encoding, _Mode(from_text, disambiguate)
         self._settings = settings or asdict(self._spec)
 
     def expand(self, pipeline: beam.pvalue.PBegin) -> beam.PCollection:
         _refuse_others_files(self._output)
         names = [file.name for file in self._files]
+        tasks = gold_reader.plan(self._files, self._encoding)
+        for task in tasks:
+            if any(self._mode) and not task.is_treebank:
+                raise MorphError(f"{task.file.name}: --disambiguate and --from-text need CoNLL-U")
         return (
             pipeline
-            | "Plan" >> beam.Create(gold_reader.plan(self._files, self._encoding))
-            | "Read" >> beam.FlatMap(gold_reader.read)
+            | "Plan" >> beam.Create(tasks)
+            | "Read" >> beam.FlatMap(_read, self._spec, self._mode)
             | "Gather parts" >> beam.GroupByKey()
             | "Score" >> beam.Map(_score, self._spec)
             | "Gather counts" >> beam.GroupByKey()
-            | "Write" >> beam.Map(_write, self._output, names, self._settings)
+            | "Write" >> beam.Map(_write, self._output, names, self._settings, self._mode)
         )
 
 
@@ -64,8 +79,19 @@ def _refuse_others_files(output: str) -> None:
         raise MorphError(f"{output}: its {taken[0]} is not from an evaluation; use another folder")
 
 
-def _score(part: tuple[str, Iterable[Any]], spec: ModelSpec) -> tuple[int, tuple[str, Tally]]:
+def _read(task: gold_reader.Task, spec: ModelSpec, mode: _Mode) -> Iterator[tuple[str, Any]]:
+    yield from gold_reader.read(task)
+    if any(mode):
+        yield OFFICIAL, sentence_scores.score(task, spec, *mode)
+
+
+def _score(part: tuple[str, Iterable[Any]], spec: ModelSpec) -> tuple[int, tuple[str, Any]]:
     key, pieces = part
+    if key == OFFICIAL:
+        total = OfficialTally()
+        for piece in pieces:
+            total.add(piece)
+        return 0, (key, total)
     if key == gold_reader.REJECTS:
         return 0, (key, Tally(rejects=[reject for piece in pieces for reject in piece]))
     unfiltered = replace(spec, threshold=0.0)
@@ -73,13 +99,19 @@ def _score(part: tuple[str, Iterable[Any]], spec: ModelSpec) -> tuple[int, tuple
 
 
 def _write(
-    parts: tuple[int, Iterable[tuple[str, Tally]]],
+    parts: tuple[int, Iterable[tuple[str, Any]]],
     output: str,
     gold: list[str],
     settings: dict[str, Any],
+    mode: _Mode,
 ) -> schema.Evaluation:
-    total = Tally.sum(part for _, part in sorted(parts[1], key=lambda keyed: keyed[0]))
+    tallies = dict(parts[1])
+    official = tallies.pop(OFFICIAL, None)
+    total = Tally.sum(tallies[key] for key in sorted(tallies))
     evaluation, errors = summarize(total, gold, settings)
+    if official:
+        evaluation["version"] = schema.VERSION_WITH_OFFICIAL
+        evaluation["official"] = official.summary(*mode)
     if not evaluation["all"]["words"] and not total.rejects:
         raise MorphError(f"{', '.join(gold[:5])}: no word has a lemma or a tag to score")
     paths = {name: storage.join(output, name) for name in schema.FILES}

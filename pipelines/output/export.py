@@ -1,125 +1,129 @@
-"""Streams an annotated folder as the text that other tools read."""
+"""Streams annotated words as the text that other tools read."""
 
-from collections.abc import Iterator, Sequence
-from typing import Protocol
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Protocol
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from morph.pipelines.output.reader import AnnotatedFolder
-from morph.pipelines.output.text_arrays import (
-    as_buffer,
-    concat,
-    concat_present,
-    ends_sentence,
-    escape,
-    join_groups,
-    runs_of_sentences,
-    sentence_offsets,
-    spread,
-)
-from morph.schemas.output import GOLD_COLUMNS
+from morph.arrays.buffers import spelled_out
+from morph.pipelines.output.documents import DocumentFinder
+from morph.pipelines.output.reader import SENTENCE_STRINGS, Chunk
+from morph.pipelines.output.text_arrays import as_buffer, sentence_offsets
+from morph.schemas.output import DOCUMENT_START, DOCUMENTS
 
-WORDS_AT_ONCE = 16_384
+BYTES_AT_ONCE = 4 << 20
+BYTES_A_WORD = 200
+OF_SENTENCE = (*SENTENCE_STRINGS, "sentence", "paragraph", "foreign")
+
+
+class Sentences:
+    """A run of whole sentences: `words` has a row for each word, and the rest for each sentence."""
+
+    def __init__(
+        self,
+        words: pa.RecordBatch,
+        set_ids: NDArray[np.int32],
+        finder: DocumentFinder,
+        before: Sentences | None,
+    ) -> None:
+        self.words, self.set_ids = words, set_ids
+        self.offsets = sentence_offsets(words["id"])
+        firsts = self.offsets[:-1]
+        self.columns = pa.record_batch(
+            {name: spelled_out(words[name].take(firsts)) for name in OF_SENTENCE}
+        )
+        self._documents, self.document_rows = finder(self.columns)
+        # An id may repeat, but not the key at which a document starts.
+        starts = self._documents[DOCUMENT_START].take(self.document_rows).combine_chunks()
+        marks = self.columns["source"], self.columns["document"], starts, self.columns["paragraph"]
+        earlier = before._last if before else [pa.nulls(1, mark.type) for mark in marks]
+        changes = [_changes(mark, last) for mark, last in zip(marks, earlier, strict=True)]
+        self._last: list[pa.Array] = [mark[-1:] for mark in marks]
+        self.opens_document = changes[0] | changes[1] | changes[2]
+        self.opens_paragraph = (self.opens_document | changes[3]) & np.asarray(marks[3].is_valid())
+
+    def fields(self, sentences: NDArray[np.intp]) -> list[dict[str, Any]]:
+        """The fields of these sentences' documents, less those that are null."""
+        table = self._documents.drop_columns(DOCUMENTS.names)
+        if not table.num_columns:
+            return [{}] * len(sentences)
+        records = table.take(self.document_rows.take(sentences)).to_pylist()
+        return [
+            {name: value for name, value in each.items() if value is not None} for each in records
+        ]
+
+    def chosen(self, prepared: pa.ListArray) -> pa.Array:
+        """From a list for each set, the item of each word's chosen analysis."""
+        firsts = prepared.offsets.to_numpy()[self.set_ids]
+        return prepared.values.take(firsts + np.asarray(self.words["choice"]))
+
+    @cached_property
+    def is_glued(self) -> NDArray[np.bool_]:
+        """Whether no space follows each word. Version 1 tells this only by its offsets."""
+        words = self.words
+        touches = np.asarray(words["end_byte"].fill_null(-1)) == np.roll(
+            words["start_byte"].fill_null(-2), -1
+        )
+        return ~np.asarray(pc.coalesce(words["space_after"], pa.array(~touches)))
 
 
 class Format(Protocol):
-    @property
-    def columns(self) -> Sequence[str]: ...
+    """Keeps count as it goes, so use one for one export."""
+
+    columns: Sequence[str] = ()  # beyond those that `Sentences` needs
 
     def prepare(self, sets: pa.ListArray) -> pa.Array:
         """Whatever can be done once for each distinct set of analyses."""
 
-    def format(
-        self, words: pa.RecordBatch, prepared: pa.Array, set_ids: NDArray[np.int32]
-    ) -> pa.Array:
-        """Strings that, put end to end, are the text of these whole sentences."""
+    def format(self, run: Sentences, prepared: pa.Array) -> Iterable[pa.Array]:
+        """Strings that, put end to end, are the text of these sentences."""
+
+    def end(self) -> bytes:
+        return b""
 
 
-def export(folder: AnnotatedFolder, target: Format) -> Iterator[pa.Buffer]:
-    for chunk in folder.chunks(list(target.columns)):
-        if not len(chunk.words):
-            continue
-        prepared = target.prepare(chunk.sets)
-        [words] = chunk.words.combine_chunks().to_batches()
-        for rows in runs_of_sentences(words["id"], WORDS_AT_ONCE):
-            yield as_buffer(target.format(words[rows], prepared, chunk.set_ids[rows]))
+def columns_for(target: Format) -> list[str]:
+    needed = ("id", "form", "start_byte", "end_byte", "space_after", *OF_SENTENCE)
+    return list(dict.fromkeys((*needed, *target.columns)))
 
 
-def _by_set(sets: pa.ListArray, lines: pa.Array, separator: str = "") -> pa.Array:
-    offsets = sets.offsets.to_numpy()
-    return join_groups(lines, offsets - offsets[0], separator)
+def export(
+    chunks: Iterable[tuple[Chunk, DocumentFinder]], target: Format
+) -> Iterator[pa.Buffer | bytes]:
+    run = None
+    for chunk, finder in chunks:
+        if len(chunk.words):
+            prepared = target.prepare(chunk.sets)
+            [words] = chunk.words.unify_dictionaries().combine_chunks().to_batches()
+            for rows in _runs(words, prepared, chunk.set_ids):
+                run = Sentences(words[rows], chunk.set_ids[rows], finder, run)
+                yield from map(as_buffer, target.format(run, prepared))
+    yield target.end()
 
 
-class Cg3:
-    """Constraint Grammar cohorts, with a blank line after each sentence."""
-
-    columns = ("id", "form")
-    escapes = {"\\": "\\\\", '"': '\\"', "\n": " ", "\r": " "}
-
-    def prepare(self, sets: pa.ListArray) -> pa.Array:
-        reading = sets.flatten().field
-        feats = pc.if_else(pc.equal(reading("feats"), "_"), "", concat("|", reading("feats")))
-        score = pc.round(reading("score").cast(pa.float64()), 4).cast(pa.string())
-        lines = concat(
-            *('\t"', escape(reading("lemma"), self.escapes), '" ', reading("upos")),
-            pc.replace_substring(feats, "|", " "),
-            *(" <tag:", pc.replace_substring(reading("tag"), " ", "|"), ">"),
-            *(" <", reading("origin"), "> <score:", score, ">\n"),
+def _runs(words: pa.RecordBatch, prepared: pa.Array, set_ids: NDArray[np.int32]) -> Iterator[slice]:
+    """Whole sentences that make a bounded amount of text."""
+    offsets = sentence_offsets(words["id"])
+    sizes = np.diff(offsets).astype(np.int64) * BYTES_A_WORD
+    if prepared.type == pa.string():
+        sizes += np.add.reduceat(
+            pc.binary_length(prepared).to_numpy()[set_ids], offsets[:-1], dtype=np.int64
         )
-        return _by_set(sets, lines)
-
-    def format(
-        self, words: pa.RecordBatch, prepared: pa.Array, set_ids: NDArray[np.int32]
-    ) -> pa.Array:
-        is_last = ends_sentence(words["id"])
-        form = escape(words["form"], self.escapes)
-        return concat('"<', form, '>"\n', prepared.take(set_ids), pc.if_else(is_last, "\n", ""))
+    for name in SENTENCE_STRINGS:
+        encoded = words[name].take(offsets[:-1]).dictionary_encode()
+        sizes += pc.binary_length(encoded.dictionary).take(encoded.indices).fill_null(0).to_numpy()
+    cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // BYTES_AT_ONCE, prepend=-1))
+    return (slice(*pair) for pair in pairwise([*offsets[cuts].tolist(), len(words)]))
 
 
-class JsonLines:
-    """One object a sentence. A member that does not apply is left out."""
-
-    of_sentence = ("source", "document", "sentence", "sent_id")
-    of_word = (
-        *("id", "form", "lemma", "upos", "feats", "origin", "choice"),
-        *("start_byte", "end_byte", "token", *GOLD_COLUMNS, "gold_other"),
+def _changes(column: pa.Array, last: pa.Array) -> NDArray[np.bool_]:
+    previous = pa.concat_arrays([last, column[:-1]])
+    differs = pc.coalesce(
+        pc.not_equal(column, previous), pc.xor(column.is_null(), previous.is_null())
     )
-    columns = (*of_sentence, *of_word)
-    # The last three are legal in JSON, but many readers take them for the end of a line.
-    escapes = {"\\": "\\\\", '"': '\\"'} | {
-        chr(code): f"\\u{code:04x}" for code in (*range(0x20), 0x85, 0x2028, 0x2029)
-    }
-
-    def prepare(self, sets: pa.ListArray) -> pa.Array:
-        readings = pa.RecordBatch.from_struct_array(sets.flatten())
-        parts = readings["parts"]
-        listed = _by_set(parts, concat('"', escape(parts.flatten(), self.escapes), '"'), ",")
-        members = self._members(readings, ("lemma", "upos", "feats", "tag", "score", "origin"))
-        return _by_set(sets, concat("{", *members, '"parts":[', listed, "]}"), ",")
-
-    def format(
-        self, words: pa.RecordBatch, prepared: pa.Array, set_ids: NDArray[np.int32]
-    ) -> pa.Array:
-        offsets = sentence_offsets(words["id"])
-        firsts = words.select(self.of_sentence).take(offsets[:-1])
-        openings = concat_present("{", *self._members(firsts, self.of_sentence), '"words":[')
-        is_last = ends_sentence(words["id"])
-        return concat_present(
-            spread(openings, offsets[:-1], len(words)),
-            *("{", *self._members(words, self.of_word), '"analyses":[', prepared.take(set_ids)),
-            pc.if_else(is_last, "]}]}\n", "]},"),
-        )
-
-    def _members(self, rows: pa.RecordBatch, names: Sequence[str]) -> Iterator[pa.Array | str]:
-        for name in names:
-            values = rows[name]
-            if values.null_count and values.null_count == len(values):
-                continue
-            if values.type == pa.string():
-                member = (f'"{name}":"', escape(values, self.escapes), '",')
-            else:
-                member = (f'"{name}":', values.cast(pa.string()), ",")
-            yield from [concat(*member)] if values.null_count else member
+    return np.asarray(differs)

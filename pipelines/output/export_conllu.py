@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import pairwise, starmap
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from morph.arrays.buffers import strings_of
+from morph.pipelines.output.export import Format, Sentences
 from morph.pipelines.output.text_arrays import (
     as_buffer,
     concat,
@@ -19,45 +22,37 @@ from morph.pipelines.output.text_arrays import (
     sentence_offsets,
     spread,
 )
+from morph.text.fields import as_text
 
-SPACE_OR_CONTROL = re.compile(r"[\s\x00-\x1f\x7f]+")
+SPACE = re.compile(r"[\s\0]+")
 
 
-class Conllu:
-    """Numbers sentences and notices new documents as it goes, so use it for one export."""
-
+class Conllu(Format):
     columns = (
-        *("id", "form", "lemma", "upos", "feats", "choice", "source", "document"),
-        *("start_byte", "end_byte", "token", "lines_before", "lines_after", "gold_other"),
-        *("gold_xpos", "gold_head", "gold_deprel", "gold_deps", "gold_misc"),
+        *("lemma", "upos", "feats", "choice", "token", "lines_before", "lines_after"),
+        *("gold_xpos", "gold_head", "gold_deprel", "gold_deps", "gold_misc", "gold_other"),
     )
 
     def __init__(self, tree: bool = True, own_xpos: bool = False) -> None:
         self._tree = tree
         self._own_xpos = own_xpos
         self._sentences = 0
-        self._document: str | None = None
 
     def prepare(self, sets: pa.ListArray) -> pa.Array:
         tags = map_distinct(sets.values.field("tag"), lambda tag: _tidy(tag).replace(" ", "|"))
         return pa.ListArray.from_arrays(sets.offsets, tags)
 
-    def format(
-        self, words: pa.RecordBatch, prepared: pa.Array, set_ids: NDArray[np.int32]
-    ) -> pa.Array:
-        tags = prepared.values.take(
-            prepared.offsets.to_numpy()[set_ids] + np.asarray(words["choice"])
-        )
+    def format(self, run: Sentences, prepared: pa.Array) -> Iterator[pa.Array]:
+        words, tags = run.words, run.chosen(prepared)
         is_raw = np.asarray(words["gold_xpos"].is_null())
         cuts = [0, *(np.flatnonzero(np.diff(is_raw)) + 1).tolist(), len(words)]
-        runs = []
-        for start, stop in pairwise(cuts):
-            lines = self._from_text if is_raw[start] else self._from_conllu
-            runs.append(lines(words[start:stop], tags[start:stop]))
-        return pa.concat_arrays(runs)
+        for rows in starmap(slice, pairwise(cuts)):
+            if is_raw[rows.start]:
+                yield self._from_text(run, rows, tags[rows])
+            else:
+                yield self._from_conllu(words[rows], tags[rows])
 
     def _from_conllu(self, words: pa.RecordBatch, tags: pa.Array) -> pa.Array:
-        self._document = None
         misc = words["gold_misc"]
         if words["gold_other"].null_count < len(words):  # the further columns of CoNLL-U Plus
             other = pc.replace_substring(words["gold_other"], "\t", "|")
@@ -76,9 +71,9 @@ class Conllu:
             words["lines_before"], lines, pc.coalesce(concat("\n", after, "\n"), blanks)
         )
 
-    def _from_text(self, words: pa.RecordBatch, tags: pa.Array) -> pa.Array:
-        ids, count = np.asarray(words["id"]), len(words)
-        starts, ends = np.asarray(words["start_byte"]), np.asarray(words["end_byte"])
+    def _from_text(self, run: Sentences, rows: slice, tags: pa.Array) -> pa.Array:
+        words = run.words[rows]
+        ids, count, starts = np.asarray(words["id"]), len(words), np.asarray(words["start_byte"])
         is_last = ends_sentence(words["id"])
         forms = _tidy_all(words["form"])
 
@@ -88,7 +83,7 @@ class Conllu:
         firsts = np.flatnonzero(~continues).astype(np.int32)
         lasts = np.append(firsts[1:], count) - 1
         tokens = pc.coalesce(_tidy_all(words["token"]), forms).take(firsts)
-        is_glued = (ends == np.roll(starts, -1))[lasts] & ~is_last[lasts]
+        is_glued = run.is_glued[rows][lasts] & ~is_last[lasts]
         token_misc = pc.if_else(is_glued, "SpaceAfter=No", "_")
 
         is_range = lasts > firsts
@@ -102,27 +97,36 @@ class Conllu:
         # The format demands a tree; `dep` is its name for a relation that is not known.
         tree = pc.if_else(ids == 1, "0\troot", "1\tdep") if self._tree else "_\t_"
         return concat_present(
-            self._comments(words, texts),
+            spread(self._comments(run, rows.start, texts), sentence_offsets(ids)[:-1], count),
             spread(ranges, firsts[is_range], count),
             _word_lines(words, forms, tags, tree, "_", misc),
             pc.if_else(is_last, "\n\n", "\n"),
         )
 
-    def _comments(self, words: pa.RecordBatch, texts: pa.Array) -> pa.Array:
-        rows = sentence_offsets(words["id"])[:-1]
-        names = _tidy_all(pc.coalesce(words["document"].take(rows), words["source"].take(rows)))
-        # A document's id is one run of characters.
-        names = pc.replace_substring(names, " ", "%20")
-        previous = pa.concat_arrays([pa.array([self._document], pa.string()), names[:-1]])
-        is_new = pc.not_equal(names, previous).fill_null(True)
-        numbers = _digits(self._sentences + 1 + np.arange(len(rows)))
-        self._document = names[-1].as_py()
-        self._sentences += len(rows)
-        comments = concat(
-            pc.if_else(is_new, concat("# newdoc id = ", names, "\n"), ""),
+    def _comments(self, run: Sentences, first: int, texts: pa.Array) -> pa.Array:
+        """For as many sentences as there are texts, from the one that starts at this word."""
+        start = int(np.searchsorted(run.offsets, first))
+        rows = slice(start, start + len(texts))
+        opening, columns = np.flatnonzero(run.opens_document[rows]), run.columns[rows]
+        names = pc.coalesce(columns["document"], columns["source"]).take(opening).to_pylist()
+        documents = strings_of(
+            map(_document_comments, names, run.fields(start + opening), strict=True)
+        )
+        numbers = _digits(self._sentences + 1 + np.arange(len(texts)))
+        self._sentences += len(texts)
+        return concat_present(
+            spread(documents, opening, len(texts)),
+            pc.if_else(run.opens_paragraph[rows], "# newpar\n", ""),
             *("# sent_id = morph-", numbers, "\n# text = ", texts, "\n"),
         )
-        return spread(comments, rows, len(words))
+
+
+def _document_comments(name: str, fields: dict[str, object]) -> str:
+    # A document's id is one run of characters.
+    lines = [f"# newdoc id = {_tidy(name).replace(' ', '%20')}\n"]
+    for key, value in fields.items():
+        lines.append(f"# meta::{re.sub('[ =]', '_', _tidy(key))} = {_tidy(as_text(value) or '')}\n")
+    return "".join(lines)
 
 
 def _word_lines(
@@ -138,7 +142,7 @@ def _digits(numbers: pa.Array | NDArray[np.integer]) -> pa.Array:
 
 def _tidy(text: str) -> str:
     """As the format wants a field: composed, not empty, and with single spaces inside only."""
-    return unicodedata.normalize("NFC", SPACE_OR_CONTROL.sub(" ", text).strip()) or "_"
+    return unicodedata.normalize("NFC", SPACE.sub(" ", text).strip()) or "_"
 
 
 def _tidy_all(strings: pa.Array) -> pa.Array:

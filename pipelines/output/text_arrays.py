@@ -1,6 +1,6 @@
 """Builds text out of Arrow string arrays, with no Python for each word."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import pyarrow as pa
@@ -25,7 +25,7 @@ def join_groups(items: pa.Array, offsets: NDArray[np.int32], separator: str = ""
     return pc.binary_join(pa.ListArray.from_arrays(offsets, items), separator)
 
 
-def spread(values: pa.Array, rows: NDArray[np.int32], length: int) -> pa.Array:
+def spread(values: pa.Array, rows: NDArray[np.integer], length: int) -> pa.Array:
     """An array with `values` at `rows`, and null elsewhere."""
     indices = np.full(length, -1)
     indices[rows] = np.arange(len(rows))
@@ -62,8 +62,7 @@ def ends_sentence(ids: pa.Array) -> NDArray[np.bool_]:
     return np.append(np.asarray(ids)[1:] == 1, True)
 
 
-def runs_of_sentences(ids: pa.Array, words: int) -> Iterator[slice]:
-    """Cuts rows into runs of whole sentences, of about `words` words each."""
-    offsets = sentence_offsets(ids)
-    cuts = np.unique([*offsets[np.searchsorted(offsets, np.arange(0, len(ids), words))], len(ids)])
-    return map(slice, cuts[:-1].tolist(), cuts[1:].tolist(), strict=False)
+def join_lists(lists: pa.ListArray, items: pa.Array, separator: str = "") -> pa.Array:
+    """One string for each list, from a string for each of its flattened items."""
+    offsets = lists.offsets.to_numpy()
+    return join_groups(items, offsets - offsets[0], separator)

@@ -18,6 +18,8 @@ BITS_AT_ONCE = 56  # what 64 bits have room for, from any bit of a byte on
 
 
 def plain(values: pa.Array) -> bytes:
+    if values.type == pa.bool_():
+        return np.packbits(values.to_numpy(zero_copy_only=False), bitorder="little").tobytes()
     if values.type != pa.string():
         return values.to_numpy().tobytes()
     _, offsets, text = values.buffers()

@@ -27,8 +27,11 @@ def i64(number: int) -> Value:
 
 
 def string(text: str) -> Value:
-    encoded = text.encode()
-    return Value(8, varint(len(encoded)) + encoded)
+    return binary(text.encode())
+
+
+def binary(data: bytes) -> Value:
+    return Value(8, varint(len(data)) + data)
 
 
 def list_of(items: Sequence[Value]) -> Value:

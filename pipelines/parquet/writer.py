@@ -2,17 +2,21 @@
 
 pyarrow's writer must be given every word's analyses spelled out, and then takes longer than all
 the rest of a job. This one accepts a dictionary array of lists and only packs ids for each row.
-It knows the types in `morph.schemas.output`: strings, float32, natural numbers that differ by
-under 2**61, and structs and lists without nulls. Numbered fields are those of parquet.thrift.
+It knows the types in `morph.schemas.output`: strings, float32, booleans, integers, and
+structs and lists without nulls. Numbered fields are those of parquet.thrift.
 """
 
+import zlib
 from collections.abc import Iterator, Mapping
 from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+import morph
 from morph.arrays.ragged import Ids
+from morph.pipelines.parquet import seal
 from morph.pipelines.parquet.encodings import (
     bit_packed,
     bit_packed_lists,
@@ -22,15 +26,17 @@ from morph.pipelines.parquet.encodings import (
 )
 from morph.pipelines.parquet.levels import Leaf, Lists, shred
 from morph.pipelines.parquet.snappy import compress, compress_lists
-from morph.pipelines.parquet.thrift import Value, i32, i64, list_of, string, struct, varint
+from morph.pipelines.parquet.thrift import Value, binary, i32, i64, list_of, string, struct, varint
 
 MAGIC = b"PAR1"
-PHYSICAL_TYPES = {pa.int32(): 1, pa.int64(): 2, pa.float32(): 4, pa.string(): 6}
+PHYSICAL_TYPES = {pa.bool_(): 0, pa.int32(): 1, pa.int64(): 2, pa.float32(): 4, pa.string(): 6}
 REQUIRED, OPTIONAL, REPEATED = 0, 1, 2
 UTF8, LIST = 0, 3
 PLAIN, RLE, DELTA_BINARY_PACKED, RLE_DICTIONARY = 0, 3, 5, 8
 DATA_PAGE, DICTIONARY_PAGE = 0, 2
 SNAPPY = 1
+WIDEST_DELTA = 1 << 24  # fastparquet misreads wider ones
+LONGEST_BOUND = 1024  # bytes
 
 Compressed = tuple[int, bytes | pa.Buffer]  # with the size that it had before
 
@@ -42,12 +48,14 @@ class _Page(NamedTuple):
     encoding: int
     body: Compressed  # levels, then values
     dictionary: pa.Array | None = None
+    statistics: Value | None = None
 
 
 class ParquetWriter:
     def __init__(self, sink: IO[bytes], schema: pa.Schema) -> None:
         self._sink, self._schema = sink, schema
-        self._position = sink.write(MAGIC)
+        self._position = self._uncompressed = self._crc = 0
+        self._put(MAGIC)
         self._row_groups: list[Value] = []
         self._rows = 0
 
@@ -56,7 +64,7 @@ class ParquetWriter:
         rows = len(next(iter(columns.values())))
         if not rows:
             return
-        start = self._position
+        start, self._uncompressed = self._position, 0
         chunks = [
             self._write_chunk(path, kind, page)
             for field in self._schema
@@ -64,25 +72,37 @@ class ParquetWriter:
                 _paths(field), _pages(field, columns.get(field.name), rows), strict=True
             )
         ]
-        size = i64(self._position - start)
-        self._row_groups.append(struct({1: list_of(chunks), 2: size, 3: i64(rows), 6: size}))
+        sizes = {
+            2: i64(self._uncompressed),
+            3: i64(rows),
+            5: i64(start),
+            6: i64(self._position - start),
+        }
+        self._row_groups.append(struct({1: list_of(chunks), **sizes}))
         self._rows += rows
 
     def close(self, metadata: Mapping[str, str]) -> None:
         elements = [struct({4: string("schema"), 5: i32(len(self._schema))})]
         elements += [element for field in self._schema for element in _elements(field)]
+        metadata = {**metadata, seal.KEY: seal.BLANK}
+        leaves = sum(len(_paths(field)) for field in self._schema)
         pairs = [struct({1: string(key), 2: string(value)}) for key, value in metadata.items()]
         footer = struct(
             {
-                1: i32(2),
+                1: i32(1),  # as the format asks of every writer
                 2: list_of(elements),
                 3: i64(self._rows),
                 4: list_of(self._row_groups),
                 5: list_of(pairs),
-                6: string("morph version 1.0.0"),
+                6: string(f"morph version {morph.__version__}"),
+                7: list_of([struct({1: struct({})})] * leaves),  # each type's own order
             }
         ).data
-        self._sink.write(footer + len(footer).to_bytes(4, "little") + MAGIC)
+        self._sink.write(seal.sealed(footer + len(footer).to_bytes(4, "little") + MAGIC, self._crc))
+
+    def _put(self, data: bytes | pa.Buffer) -> None:
+        self._position += self._sink.write(data)
+        self._crc = zlib.crc32(data, self._crc)
 
     def _write_chunk(self, path: list[str], kind: pa.DataType, page: _Page) -> Value:
         start, size = self._position, 0
@@ -104,34 +124,64 @@ class ParquetWriter:
             7: i64(self._position - start),
             9: i64(data_start),
             11: None if page.dictionary is None else i64(start),
+            12: page.statistics,
         }
+        self._uncompressed += size
         return struct({2: i64(0), 3: struct(description)})
 
     def _write_page(self, kind: int, header: dict[int, Value], body: Compressed) -> int:
         """Returns the size that the page would have had uncompressed."""
         size, packed = body
-        start = struct({1: i32(kind), 2: i32(size), 3: i32(len(packed)), **header}).data
-        self._position += self._sink.write(start) + self._sink.write(packed)
+        signed_crc = (zlib.crc32(packed) ^ 1 << 31) - (1 << 31)
+        sizes = {2: i32(size), 3: i32(len(packed)), 4: i32(signed_crc)}
+        self._put(start := struct({1: i32(kind), **sizes, **header}).data)
+        self._put(packed)
         return len(start) + size
 
 
 def _pages(field: pa.Field, column: pa.Array | None, rows: int) -> Iterator[_Page]:
     if column is None or column.null_count == rows:
-        yield _Page(rows, PLAIN, compress(_sized(repeated(0, rows, 1))))
-    elif pa.types.is_integer(column.type):
-        numbers = column.drop_null().to_numpy().astype(np.int64, copy=False)
+        yield _Page(
+            rows, PLAIN, compress(_sized(repeated(0, rows, 1))), None, struct({3: i64(rows)})
+        )
+    elif pa.types.is_integer(column.type) or column.type == pa.bool_():
+        values = column.drop_null().cast(field.type)
         levels = _validity(column) if field.nullable else b""
-        yield _Page(rows, DELTA_BINARY_PACKED, compress(levels + delta_packed(numbers)))
+        encoding, data = _numbers(values)
+        yield _Page(rows, encoding, compress(levels + data), None, _statistics(values, column))
     elif column.null_count:
         [leaf], index = shred(column.drop_null())
-        yield _page(leaf, index, len(index), _validity(column))._replace(slots=rows)
+        page = _page(leaf, index, len(index), _validity(column))
+        yield page._replace(slots=rows, statistics=_statistics(leaf.values, column))
     else:
         leaves, index = shred(column)
         shared: dict[int, tuple[int, bytes]] = {}
         for leaf, (path, _) in zip(leaves, _paths(field), strict=True):
             if id(leaf.lists) not in shared:
                 shared[id(leaf.lists)] = _levels(leaf, index, field.nullable, path.count("list"))
-            yield _page(leaf, index, *shared[id(leaf.lists)])
+            page = _page(leaf, index, *shared[id(leaf.lists)])
+            is_plain = not leaf.lists and leaf.codes.min() >= 0
+            yield page._replace(statistics=_statistics(leaf.values, column)) if is_plain else page
+
+
+def _numbers(values: pa.Array) -> tuple[int, bytes]:
+    if values.type != pa.bool_():
+        numbers = values.to_numpy().astype(np.int64, copy=False)
+        if np.ptp(numbers) < WIDEST_DELTA // 2 or np.ptp(np.diff(numbers)) < WIDEST_DELTA:
+            return DELTA_BINARY_PACKED, delta_packed(numbers)
+    return PLAIN, plain(values)
+
+
+def _statistics(values: pa.Array, column: pa.Array) -> Value:
+    """For readers to skip row groups by."""
+    bounds = pc.min_max(values).values()
+    if values.type == pa.string():
+        least, most = (bound.as_py().encode() for bound in bounds)
+    else:
+        least, most = (plain(pa.array([bound])) for bound in bounds)
+    if max(len(least), len(most)) > LONGEST_BOUND:
+        return struct({3: i64(column.null_count)})
+    return struct({3: i64(column.null_count), 5: binary(most), 6: binary(least)})
 
 
 def _page(leaf: Leaf, index: Ids, slots: int, levels: bytes) -> _Page:

@@ -1,7 +1,8 @@
 """CoNLL-U and CoNLL-U Plus."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -17,20 +18,21 @@ from morph.arrays.buffers import (
     string_array,
     strings_of,
 )
-from morph.arrays.ragged import offsets_of
+from morph.arrays.ragged import offsets_of, spans
 from morph.arrays.vocabulary import Vocabulary
 from morph.errors import MorphError
 from morph.pipelines.readers import conllu_lines as table
 from morph.pipelines.readers.conllu_lines import Line, Sentence
-from morph.pipelines.readers.options import InputOptions
-from morph.pipelines.readers.source import BOM, Source
+from morph.pipelines.readers.source import BOM, Block, Format, Source
 from morph.schemas.conllu import COLUMNS
-from morph.text.batch import Reject, WordBatch, excerpt
+from morph.text.batch import Read, Reject, WordBatch, excerpt
+from morph.text.utf8 import bad_bytes
 from morph.tokenizer import Tokenizer
 from morph.tokenizer.scanner import MAX_WORD_BYTES
 
 MAX_SENTENCE_BYTES = 1 << 24
 MAX_COLUMNS = 64
+NO_SPACE = "SpaceAfter=No"
 DECLARATION = re.compile(rb"# ?global\.columns[ \t]*=([^\r\n]*)")
 LINE_BREAK = rb"(?:\r\n|\n|\r(?!\n))"
 # A blank line between a word and a comment or first word.
@@ -38,6 +40,17 @@ CUT = re.compile(
     rb"(?<=[\r\n])[1-9][\d.]{0,9}\t[^\r\n]{0,1000}%s(?:[ \t]{0,20}%s){1,8}(?=(?:%s)?(?:#|1[\t-]))"
     % (LINE_BREAK, LINE_BREAK, BOM)
 )
+# A declaration of columns, or a first word: after a comment of the format's own, or with ten
+# columns, or with what an editor left of them.
+CONLLU = re.compile(
+    rb"^#\s*global\.columns\s*="
+    rb"|^# ?(sent_id|text) ?=.*\n\s{0,9}1(-\d+)?[\t ]"
+    rb"|^1(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}\s{0,9}$"
+    rb"|^1( +\S+){5} +(\d+|_) +\S+ +\S+ +(_|\S+=\S+)\s{0,9}$",
+    re.MULTILINE,
+)
+NEW_PARAGRAPH = re.compile(rb"#(?<![^\r\n\xbf]#) ?new(?:par|doc)\b")
+PARAGRAPH_BYTES = 1 << 20  # how far back a sentence's paragraph is sought
 CUT_BYTES = 1250  # more than it can match
 CAUSES = {
     table.COLUMNS: "the line has {width} tab-separated columns, not {columns}",
@@ -47,6 +60,7 @@ CAUSES = {
     table.NO_FORM: "the word {id} has an empty form",
     table.LONG_WORD: f"the word {{id}} has over {MAX_WORD_BYTES} bytes",
     table.LONG_SENTENCE: f"the sentence has over {table.MAX_SENTENCE_WORDS} words",
+    table.BAD_BYTE: "the line has a byte that is not text in this encoding; see --encoding",
     table.NO_WORDS: "the sentence has no words",
 }
 
@@ -64,47 +78,55 @@ def _columns_of(head: bytes) -> tuple[str, ...]:
     return COLUMNS
 
 
-class Reader:
-    def __init__(self, source: Source, options: InputOptions) -> None:
-        self._path = source.path
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._paragraph = -PARAGRAPH_BYTES
         self._columns = _columns_of(source.head)
         names = set(self._columns)
         if "FORM" not in names or not len(names) == len(self._columns) <= MAX_COLUMNS:
-            raise MorphError(
-                f"{self._path}: global.columns must name FORM, no column twice, "
-                f"and at most {MAX_COLUMNS} in all"
+            raise source.error(
+                f"global.columns must name FORM, no column twice, and at most {MAX_COLUMNS} in all"
             )
         self._id_column = self._columns.index("ID") if "ID" in names else -1
         self._form_column = self._columns.index("FORM")
 
-    def find_cut(self, data: bytes, begin: int, stop: int) -> int:
+    def blocks(self) -> Iterator[Block]:
+        for index, (offset, content) in enumerate(self._source.parts(self._find_cut)):
+            if not index:
+                before = self._source.before(offset, PARAGRAPH_BYTES)
+                self._paragraphs(before, offset - len(before), np.empty(0, np.int32))
+            yield partial(self._parse_part, content, offset)
+
+    def _find_cut(self, data: bytes, begin: int, stop: int) -> int:
         matches = CUT.finditer(data, max(0, begin - CUT_BYTES)) if self._id_column == 0 else ()
         cuts = (match.end() for match in matches)
         cut = next((cut for cut in cuts if cut >= begin), stop)
         return cut if cut < stop else -1
 
-    def parse(
+    def _parse_part(
         self, content: Iterable[bytes], offset: int, tokenizer: Tokenizer
-    ) -> Iterator[WordBatch]:
+    ) -> Iterator[Read]:
         data = b""
         for piece in content:
             if size := max(data.rfind(b"\n"), data.rfind(b"\r")) + 1:
-                batch, used = self._parse(data[:size], offset, tokenizer.vocabulary, final=False)
-                yield batch
+                used = yield from self._parse(
+                    data[:size], offset, tokenizer.vocabulary, final=False
+                )
                 data, offset = data[used:], offset + used
             if len(data) > MAX_SENTENCE_BYTES:
                 raise self._too_long(offset)
             data += piece
-        yield self._parse(data, offset, tokenizer.vocabulary, final=True)[0]
+        yield from self._parse(data, offset, tokenizer.vocabulary, final=True)
 
     def _too_long(self, offset: int) -> MorphError:
         limit = MAX_SENTENCE_BYTES >> 20
-        return MorphError(f"{self._path}: byte {offset}: a sentence of over {limit} MB")
+        return self._source.error(f"byte {offset}: a sentence of over {limit} MB")
 
     def _parse(
         self, text: bytes, offset: int, vocabulary: Vocabulary, final: bool
-    ) -> tuple[WordBatch, int]:
-        """The sentences that are known to be whole, and the bytes that they take."""
+    ) -> Generator[Read, None, int]:
+        """Yields the sentences that are known to be whole, and returns the bytes that they take."""
         data = padded(text)
         most = sum(np.count_nonzero(data == byte) for byte in b"\r\n") + 1
         lines = np.empty((most, Line.fields + len(self._columns) + 1), np.int32)
@@ -120,12 +142,21 @@ class Reader:
         for start in starts[ends - starts > MAX_SENTENCE_BYTES]:
             raise self._too_long(offset + int(start))
 
+        spoilt = np.searchsorted(lines[:, Line.fields], bad_bytes(text[:used]), side="right") - 1
+        owners = np.searchsorted(bounds, spoilt, side="right") - 1
+        sentences[owners, Sentence.fault], sentences[owners, Sentence.faulty_line] = (
+            table.BAD_BYTE,
+            spoilt,
+        )
         sound = sentences[:, Sentence.fault] == table.SOUND
-        rejects = [
-            self._reject(text, offset, lines, sentences[index], int(ends[index]))
-            for index in np.flatnonzero(~sound)
-        ]
-        if rejects:
+        for index in np.flatnonzero(~sound):
+            yield self._reject(text, offset, lines, sentences[index], int(ends[index]))
+        if final and (rest := DECLARATION.sub(b"", text[used:]).strip()):
+            cause = "comments after the last sentence"
+            yield self._source.reject(
+                offset + used, f"byte {offset + used}", cause, excerpt(rest), 0
+            )
+        if not sound.all():
             lines, sentences = lines[np.repeat(sound, np.diff(bounds))], sentences[sound]
         words = np.ascontiguousarray(
             lines.compress(lines[:, Line.kind] == table.WORD, 0)[:, Line.fields :].T
@@ -133,16 +164,42 @@ class Reader:
         fields = {name: (words[i], words[i + 1] - 1) for i, name in enumerate(self._columns)}
         word_bounds = offsets_of(sentences[:, Sentence.words])
         vocabulary.make_room()
-        batch = WordBatch(
+        gold = _gold_columns(data, fields)
+        firsts = fields["FORM"][0][word_bounds[:-1]]
+        yield WordBatch(
             word_ids=vocabulary.intern_spans(data, *fields["FORM"]),
             sentence_offsets=word_bounds,
             sentence_keys=starts[sound] + np.int64(offset),
-            sentence_columns={"sent_id": _sent_ids(data, sentences)},
-            word_columns=_gold_columns(data, fields)
+            sources=[(self._source.name, len(sentences))],
+            size=used,
+            sentence_columns={
+                "sent_id": _sent_ids(data, sentences),
+                "paragraph": self._paragraphs(text[:used], offset, firsts),
+            },
+            word_columns=gold
+            | {"space_after": self._spaces(data, lines, gold["gold_misc"])}
             | self._other_lines(data, lines, np.diff(bounds)[sound], word_bounds),
-            rejects=rejects,
         )
-        return batch, used
+        return used
+
+    def _paragraphs(self, text: bytes, offset: int, firsts: Ints) -> pa.Array:
+        """For the sentences whose first words stand here, the last `newpar` or `newdoc` before."""
+        found = (offset + mark.start() for mark in NEW_PARAGRAPH.finditer(text))
+        marks, places = np.array([self._paragraph, *found], np.int64), firsts + np.int64(offset)
+        self._paragraph, keys = int(marks[-1]), marks[np.searchsorted(marks, places) - 1]
+        return pa.array(keys, mask=(keys < 0) | (places - keys > PARAGRAPH_BYTES))
+
+    def _spaces(self, data: Bytes, lines: Ints, misc: pa.Array) -> pa.Array:
+        """The words of a range share its spacing."""
+        is_glued = np.array(pc.match_substring(misc, NO_SPACE))
+        ranges = np.flatnonzero(lines[:, Line.kind] == table.RANGE)
+        if len(ranges) and "MISC" in self._columns:
+            field, rows = Line.fields + self._columns.index("MISC"), lines[ranges]
+            written = string_array(*gather(data, rows[:, field].copy(), rows[:, field + 1] - 1))
+            firsts = np.cumsum(lines[:, Line.kind] == table.WORD)[ranges]
+            sizes = rows[:, Line.last] - rows[:, Line.first] + 1
+            is_glued[spans(firsts, sizes)] = np.repeat(pc.match_substring(written, NO_SPACE), sizes)
+        return pa.array(~is_glued)
 
     def _check_declarations(self, data: Bytes, offset: int, comments: Ints) -> None:
         starts = comments[:, Line.fields]
@@ -150,8 +207,8 @@ class Reader:
         for start, end in comments[likely][:, [Line.fields, Line.end]].tolist():
             match = DECLARATION.match(data[start:end].tobytes())
             if match and _declared(match) != self._columns:
-                raise MorphError(
-                    f"{self._path}: byte {offset + start}: global.columns changes in mid-file; "
+                raise self._source.error(
+                    f"byte {offset + start}: global.columns changes in mid-file; "
                     "keep each set of columns in a file of its own"
                 )
 
@@ -170,7 +227,7 @@ class Reader:
         if sent_id := text[sentence[Sentence.id_start] : sentence[Sentence.id_end]]:
             place += f", sent_id {excerpt(sent_id[:200])}"
         words = int(sentence[Sentence.words])
-        return Reject(offset + start, place, cause, excerpt(text[start:end]), words)
+        return self._source.reject(offset + start, place, cause, excerpt(text[start:end]), words)
 
     def _other_lines(
         self, data: Bytes, lines: Ints, sizes: Ints, word_bounds: Ints
@@ -228,3 +285,9 @@ def _gold_columns(data: Bytes, fields: dict[str, tuple[Ints, Ints]]) -> dict[str
         pieces = [each for pair in zip(labels, values.values(), strict=True) for each in pair]
         columns["gold_other"] = pc.binary_join_element_wise(*pieces, strings_of([""])[0])
     return columns
+
+
+EXTENSIONS = (".conllu", ".conllup", ".conll", ".cupt")
+FORMAT = Format(
+    "conllu", EXTENSIONS, CONLLU.search, lambda source: _Reader(source).blocks(), {"encoding"}
+)

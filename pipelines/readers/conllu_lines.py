@@ -19,6 +19,7 @@ UNNUMBERED = -1
 # A sentence's row.
 Sentence = columns("first_line fault faulty_line words id_start id_end")
 SOUND, COLUMNS, BAD_ID, ORDER, BAD_RANGE, NO_FORM, LONG_WORD, LONG_SENTENCE, NO_WORDS = range(9)
+BAD_BYTE = NO_WORDS + 1
 
 TAB, LINE_FEED, CARRIAGE_RETURN, BLANK, HASH, HYPHEN, PERIOD, ZERO, EQUALS = b"\t\n\r #-.0="
 SENT_ID = tuple(b"sent_id")

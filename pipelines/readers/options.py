@@ -1,12 +1,11 @@
-"""How to read the input, and the flags that say so."""
+"""How to read the input."""
 
-import argparse
 import codecs
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
-from morph.errors import MorphError
+from morph.errors import UsageError
 
-FORMATS = ("conllu", "text", "jsonl", "parquet")
+FORMAT_NAMES = ("conllu", "text", "jsonl", "parquet", "csv", "xml", "html", "srt", "vrt", "tokens")
 
 
 @dataclass(frozen=True)
@@ -18,37 +17,20 @@ class InputOptions:
     line_breaks: str = "auto"
 
     def __post_init__(self) -> None:
-        if self.format not in (None, *FORMATS):
-            raise MorphError(f"--format {self.format}: choose from {', '.join(FORMATS)}")
+        if self.format not in (None, *FORMAT_NAMES):
+            raise UsageError(f"--format {self.format}: choose from {', '.join(FORMAT_NAMES)}")
         try:
             "a".encode(self.encoding)
         except (LookupError, UnicodeError) as error:
-            raise MorphError(f"--encoding {self.encoding}: no such text encoding") from error
+            raise UsageError(f"--encoding {self.encoding}: no such text encoding") from error
 
-    @property
-    def is_utf8(self) -> bool:
-        return codecs.lookup(self.encoding).name in ("utf-8", "utf-8-sig")
-
-
-def add_input_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("input")
-    group.add_argument("--format", choices=FORMATS, help="default: by file name and content")
-    group.add_argument("--encoding", default="utf-8", help="such as cp1250; default: utf-8")
-    group.add_argument(
-        "--text-column",
-        default="text",
-        metavar="NAME",
-        help="where JSON Lines and Parquet keep a document's text; default: text",
-    )
-    group.add_argument("--id-column", metavar="NAME", help="where they keep a document's id")
-    group.add_argument(
-        "--line-breaks",
-        choices=("auto", "end", "space"),
-        default="auto",
-        help="whether a single line break ends a sentence or is a space; "
-        "default: it ends one unless the text is hard-wrapped there",
-    )
+    def given(self) -> set[str]:
+        """The names of those that differ from their defaults and that some format ignores."""
+        usual = vars(
+            InputOptions(self.format, self.encoding if means_utf8(self.encoding) else "utf-8")
+        )
+        return {name for name, value in vars(self).items() if value != usual[name]}
 
 
-def input_options(args: argparse.Namespace) -> InputOptions:
-    return InputOptions(**{each.name: getattr(args, each.name) for each in fields(InputOptions)})
+def means_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")

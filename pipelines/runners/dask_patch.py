@@ -11,25 +11,23 @@ from apache_beam.runners.dask.transform_evaluator import TRANSLATIONS, DaskBagOp
 FEWEST_PARTITIONS = 16  # after a shuffle: workers may yet join
 
 
-class _Spread(DaskBagOp):
-    """Beam's Reshuffle does nothing on Dask, which would leave a huge archive to one worker."""
-
-    def apply(self, input_bag: Any, side_inputs: Any = None) -> Any:
-        return _spread(input_bag.repartition(1))
-
-
-class _Group(GroupByKey):
-    """We group only counts, so one task can. Dask's shuffle of 512 partitions takes 25,000."""
-
-    def apply(self, input_bag: Any, side_inputs: Any = None) -> Any:
-        return _spread(super().apply(input_bag.repartition(1)))
-
-
-def _spread(bag: Any) -> Any:
-    threads = sum(distributed.default_client().nthreads().values())
-    return bag.repartition(max(4 * threads, FEWEST_PARTITIONS))
-
-
-def spread_shuffles() -> AbstractContextManager[Any]:
+def spread_shuffles(partitions: int = 1) -> AbstractContextManager[Any]:
     """For one job only: the user's own pipelines keep Beam's translations."""
-    return patch.dict(TRANSLATIONS, {_Reshuffle: _Spread, _GroupByKeyOnly: _Group})
+
+    def spread(bag: Any, wanted: int) -> Any:
+        threads = sum(distributed.default_client().nthreads().values())
+        return bag.repartition(max(4 * threads, FEWEST_PARTITIONS, wanted))
+
+    class Spread(DaskBagOp):
+        """Beam's Reshuffle does nothing on Dask, which would leave all the tasks to one worker."""
+
+        def apply(self, input_bag: Any, side_inputs: Any = None) -> Any:
+            return spread(input_bag.repartition(1), partitions)
+
+    class Group(GroupByKey):
+        """We group only counts, so one task can. Dask's shuffle of 512 partitions takes 25,000."""
+
+        def apply(self, input_bag: Any, side_inputs: Any = None) -> Any:
+            return spread(super().apply(input_bag.repartition(1)), 1)
+
+    return patch.dict(TRANSLATIONS, {_Reshuffle: Spread, _GroupByKeyOnly: Group})

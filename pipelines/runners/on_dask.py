@@ -1,10 +1,11 @@
 """Runs a pipeline on a Dask cluster whose workers have morph installed."""
 
 import logging
-import shutil
+import posixpath
 import time
 from concurrent.futures import CancelledError
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from pathlib import Path
 
 import apache_beam as beam
 import distributed
@@ -29,10 +30,14 @@ def run(
     options: PipelineOptions,
     workers: int | None,
     tick: Tick,
+    tasks: int,
 ) -> bool:
     dask = options.view_as(DaskOptions)
     if not dask.partition_size:
         dask.npartitions = dask.npartitions or PARTITIONS
+    partitions = (
+        -(-tasks // dask.partition_size) if dask.partition_size else min(tasks, dask.npartitions)
+    )
     with ExitStack() as stack:
         stack.enter_context(quiet("distributed"))
         if not dask.address and not dask.scheduler_file:
@@ -40,7 +45,7 @@ def run(
         # The output is the one place that every worker is known to reach.
         staged = storage.join(storage.absolute(output), storage.STAGED_FOLDER)
         stack.callback(_remove, staged)
-        stack.enter_context(spread_shuffles())
+        stack.enter_context(spread_shuffles(partitions))
         pipeline = beam.Pipeline(DaskRunner(), options)
         build(pipeline, spec.staged(staged))
         result = pipeline.run()
@@ -89,6 +94,15 @@ def _is_over(result: DaskRunnerResult) -> bool:
 
 
 def _remove(folder: str) -> None:
-    storage.delete(file.path for file in storage.list_folder(folder))
-    if not storage.is_remote(folder):
-        shutil.rmtree(folder, ignore_errors=True)
+    """Only what a job staged: the user may have a folder of this name too."""
+    names = (storage.join(storage.STAGED_FOLDER, name) for name in storage.names_in(folder))
+    paths = [
+        storage.join(posixpath.dirname(folder), name)
+        for name in names
+        if storage.STAGED_NAME.fullmatch(name)
+    ]
+    storage.delete(paths)
+    for path in () if storage.is_remote(folder) else paths:
+        for parent in Path(path).parents[:3]:
+            with suppress(OSError):  # unless it is empty
+                parent.rmdir()

@@ -44,6 +44,7 @@ def run(
     options: beam_options.PipelineOptions,
     workers: int | None,
     tick: Tick,
+    tasks: int,
 ) -> bool:
     cloud = options.view_as(beam_options.GoogleCloudOptions)
     dry_run = options.view_as(beam_options.TestOptions).dry_run

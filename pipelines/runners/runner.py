@@ -1,5 +1,6 @@
 """Runs a pipeline where the user's Beam options say: here, on a Dask cluster or on Dataflow."""
 
+import argparse
 import importlib
 import os
 import time
@@ -10,7 +11,7 @@ import apache_beam as beam
 from apache_beam.options import pipeline_options as beam_options
 from apache_beam.options.pipeline_options import PipelineOptions
 
-from morph.errors import MorphError
+from morph.errors import MorphError, UsageError
 from morph.pipelines import storage
 from morph.pipelines.model_spec import ModelSpec
 from morph.pipelines.runners.base import TICK_SECONDS, Build, Tick, quiet, usable_cores
@@ -32,7 +33,8 @@ class Runner:
     """Make it before touching storage: it checks the options and applies those about S3."""
 
     def __init__(self, flags: Sequence[str] = (), workers: int | None = None) -> None:
-        self.options = PipelineOptions(list(flags))
+        flags = _without_s3_options(flags)
+        self.options = PipelineOptions(flags)
         name = self.options.view_as(beam_options.StandardOptions).runner or "DirectRunner"
         self.kind = name.rpartition(".")[2].lower().removesuffix("runner")
         self.is_local = self.kind in LOCAL_RUNNERS
@@ -40,22 +42,20 @@ class Runner:
             self._remote = _remote_module(name, self.kind)
         # Beam drops what it does not know, so a misspelt flag of ours would change the result.
         if unknown := flags and unknown_flags(flags):
-            raise MorphError(f"neither morph nor Beam knows these arguments: {' '.join(unknown)}")
+            # Without their values, as one may be a secret.
+            names = [each.partition("=")[0] for each in unknown if each.startswith("-")] or unknown
+            raise UsageError(f"neither morph nor Beam knows these arguments: {' '.join(names)}")
         if self.kind == "dataflow":
             self._remote.check(self.options)
         if workers is not None and workers < 1:
-            raise MorphError(f"--workers must be at least 1, not {workers}")
+            raise UsageError(f"--workers must be at least 1, not {workers}")
         if any(flag.startswith("--direct_num_workers") for flag in flags):
             workers = workers or self.options.view_as(beam_options.DirectOptions).direct_num_workers
         self._asked_workers = workers
         self.workers = workers or usable_cores()
         self.dry_run = bool(self.options.view_as(beam_options.TestOptions).dry_run)
         if self.dry_run and self.kind != "dataflow":
-            raise MorphError("--dry_run needs --runner DataflowRunner")
-        s3_options = self.options.view_as(beam_options.S3Options)
-        for option, variable in S3_VARIABLES.items():
-            if value := getattr(s3_options, option):
-                os.environ[variable] = value
+            raise UsageError("--dry_run needs --runner DataflowRunner")
 
     def check_paths(self, paths: Iterable[str]) -> None:
         """Refuses input or output that the workers could not reach."""
@@ -63,14 +63,16 @@ class Runner:
             if self.kind == "dataflow" and not self.dry_run and not storage.is_remote(path):
                 raise MorphError(f"{path}: Dataflow's workers cannot reach it; use a gs:// path")
 
-    def run(self, build: Build, spec: ModelSpec, output: str, tick: Tick | None = None) -> bool:
-        """Builds the pipeline and waits for it. False if the options asked only to build it."""
+    def run(
+        self, build: Build, spec: ModelSpec, output: str, tick: Tick | None = None, tasks: int = 1
+    ) -> bool:
+        """Runs a pipeline of about that many tasks. False if it was only to be built."""
         tick = _throttled(tick or (lambda: None))
         with quiet("apache_beam"):
             if not self.is_local:
                 spec.load()  # a mistake in a lexicon must not wait for a cluster to start
                 return self._remote.run(
-                    build, spec, output, self.options, self._asked_workers, tick
+                    build, spec, output, self.options, self._asked_workers, tick, tasks
                 )
             direct = self.options.view_as(beam_options.DirectOptions)
             direct.direct_running_mode, direct.direct_num_workers = "in_memory", 1
@@ -80,9 +82,19 @@ class Runner:
             return True
 
 
+def _without_s3_options(flags: Sequence[str]) -> list[str]:
+    """Moves them to the environment. Dataflow shows a job's options to the whole project."""
+    parser = argparse.ArgumentParser(allow_abbrev=False, add_help=False, prog="morph")
+    for option, variable in S3_VARIABLES.items():
+        parser.add_argument(f"--{option}", dest=variable)
+    given, rest = parser.parse_known_args(flags)
+    os.environ.update({variable: value for variable, value in vars(given).items() if value})
+    return rest
+
+
 def _remote_module(name: str, kind: str) -> ModuleType:
     if kind not in REMOTE_RUNNERS:
-        raise MorphError(
+        raise UsageError(
             f"--runner {name}: choose DirectRunner, DaskRunner or DataflowRunner,"
             " or use morph's PTransforms in a pipeline of your own"
         )

@@ -69,7 +69,8 @@ def test_an_output_folder_gives_its_rows_and_metrics(corpus, layout):
 def test_an_output_folder_gives_its_exports(corpus, layout, format, tmp_path):
     target = tmp_path / f"export.{format}"
     assert main(["export", f"{V1}/outputs/{corpus}-{layout}", f"--output={target}"]) == 0
-    assert target.read_text() == (V1 / f"seen/{corpus}-export.{format}").read_text()
+    exported = target.read_text().replace("<STREAMCMD:FLUSH>\n", "")  # which CG3 has gained
+    assert exported == (V1 / f"seen/{corpus}-export.{format}").read_text()
 
 
 def test_an_evaluation_is_read_and_replaced(tmp_path):

@@ -24,6 +24,7 @@ NEGATIVES = 5  # for each word, as a weight on those that its whole batch shares
 SHARED_NEGATIVES = 128
 BATCH_WORDS = 8192
 LEARNING_RATE = 0.1
+USUAL_LENGTH = 1.0  # as word2vec leaves them; longer ones drown the letters that they are added to
 SUBWORD_BUCKETS = 50_000
 SUBWORD_LENGTHS = 3, 6
 TOKEN = re.compile(r"\w+(?:[-:'’]\w+)*|\S")
@@ -97,6 +98,6 @@ def train_vectors(paths: Sequence[str], subwords: bool, seed: int) -> WordVector
                 optimizer.step()
     with torch.no_grad():
         vectors = model.vectors(np.arange(len(words), dtype=np.int32)).numpy()
-        return WordVectors(
-            words, vectors, model.inputs.weight[len(words) :].numpy(), SUBWORD_LENGTHS
-        )
+        pieces = model.inputs.weight[len(words) :].numpy()
+    scale = USUAL_LENGTH / np.median(np.linalg.norm(vectors, axis=1))
+    return WordVectors(words, vectors * scale, pieces * scale, SUBWORD_LENGTHS)

@@ -1,24 +1,39 @@
-"""How files are divided into tasks."""
+"""How files are divided into units and tasks."""
 
+import gzip
+from functools import partial
+
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from morph.pipelines.annotate.tasks import LARGEST_SHARD, choose_shard_size, plan_tasks
+from morph.pipelines import storage
+from morph.pipelines.annotate import units
+from morph.pipelines.annotate.tasks import splitting_of, tasks_of
+from morph.pipelines.annotate.units import (
+    LARGEST_SHARD,
+    choose_shard_size,
+    places_between,
+    plan_units,
+)
 from morph.pipelines.readers import InputOptions
-from morph.pipelines.storage import File
+from morph.schemas.output import SHARD_NAME, shard_stem
+
+PROPERTY = settings(derandomize=True, max_examples=200, deadline=None)
 
 
-def plan(sizes, ending=".txt", shard_size=None, encoding="utf-8"):
-    files = [File(f"/{i}{ending}", f"{i}{ending}", size, "") for i, size in enumerate(sizes)]
-    options = InputOptions(encoding=encoding)
-    return plan_tasks(files, options, choose_shard_size(files, shard_size), "/out")
+def plan(sizes, shard_size=None):
+    files = [storage.File(f"/{i}.txt", f"{i}.txt", size, "") for i, size in enumerate(sizes)]
+    size = choose_shard_size(files, shard_size)
+    shares = plan_units(files, [], "", size, lambda _: units.RANGES)
+    return [task for share in shares for task in tasks_of(share, size)]
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@PROPERTY
 @given(st.lists(st.integers(0, 50_000), min_size=1, max_size=20), st.integers(500, 60_000))
 def test_tasks_cover_every_byte_once_and_in_order(sizes, shard_size):
     tasks = plan(sizes, shard_size=shard_size)
-    keys = [(task.number, task.piece) for task in tasks]
+    keys = [(task.unit.place, task.piece) for task in tasks]
     assert keys == sorted(set(keys))
     read = {}
     for task in tasks:
@@ -40,13 +55,40 @@ def test_a_huge_file_is_cut_into_even_ranges():
     assert len(plan([1000 * LARGEST_SHARD])) == 1000
 
 
-def test_compressed_files_are_unpacked_only_when_too_few_to_share_out():
-    [task] = plan([10**9], ".conllu.gz")
-    assert task.unpack_to == "/out/_unpacked/000000.conllu"
-    assert all(task.is_stream and not task.unpack_to for task in plan([10**9] * 100, ".txt.gz"))
+@pytest.mark.parametrize(
+    ("name", "encoding", "alone", "among_many"),
+    [
+        ("a.txt", "utf-8", units.RANGES, units.RANGES),
+        ("a.conllu.gz", "utf-8", units.COPY, units.STREAM),
+        ("a.txt", "utf-16", units.STREAM, units.STREAM),
+        ("a.txt.gz", "utf-16", units.STREAM, units.STREAM),
+        ("a.csv", "utf-16", units.SPOOL, units.STREAM),
+    ],
+)
+def test_a_file_is_unpacked_only_when_too_few_are_like_it(
+    tmp_path, name, encoding, alone, among_many
+):
+    content = "text\n".encode(encoding)
+    (tmp_path / name).write_bytes(gzip.compress(content) if name.endswith("gz") else content)
+    [file] = storage.expand([str(tmp_path / name)])
+    splitting = partial(splitting_of, file, InputOptions(encoding=encoding))
+    assert (splitting(units.weight(file)), splitting(10**9)) == (alone, among_many)
 
 
-def test_other_encodings_are_read_as_streams():
-    for ending in (".txt", ".txt.gz"):
-        [task] = plan([10**9], ending, encoding="utf-16")
-        assert task.is_stream and not task.unpack_to
+@PROPERTY
+@given(st.lists(st.tuples(st.floats(0, 1), st.sampled_from([1, 1, 2, 30])), max_size=20))
+def test_new_places_sort_between_their_neighbours(insertions):
+    places = []
+    for where, count in insertions:
+        at = round(where * len(places))
+        places[at:at] = places_between(places[at - 1] if at else None, [*places, None][at], count)
+    names = [f"{shard_stem(place, piece)}.parquet" for place in places for piece in (0, 999_999)]
+    assert names == sorted(set(names)) and all(map(SHARD_NAME.fullmatch, names))
+
+
+@pytest.mark.parametrize("newest_last", [True, False])
+def test_daily_additions_at_one_place_keep_names_short(newest_last):
+    bounds = ["000000", "000001"]
+    for _ in range(4000):
+        [bounds[not newest_last]] = places_between(*bounds, 1)
+    assert max(map(len, bounds)) == 10

@@ -28,7 +28,12 @@ def test_texts_get_the_rows_that_a_file_gets(tmp_path):
     assert annotate(SAMPLES / "fi.txt", tmp_path) == 0
     text = (SAMPLES / "fi.txt").read_text()
     expected = [
-        {**row, "source": "", "document": name}
+        row
+        | {"source": "", "document": name}
+        | {
+            f"{edge}_char": len(text.encode()[: row[f"{edge}_byte"]].decode())
+            for edge in ("start", "end")
+        }
         for name in ("", "7")
         for row in pq.read_table(tmp_path).to_pylist()
     ]

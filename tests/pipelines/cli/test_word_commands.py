@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from morph.pipelines.cli import main, words
+from morph.pipelines.cli import main
+from morph.pipelines.cli.common import words
 
 
 @pytest.fixture
@@ -67,7 +68,11 @@ def test_info_gives_card_size_and_version(morph):
 )
 def test_bad_input_gets_one_line(morph, arguments, stdin, message):
     status, _, error = morph(*arguments.split(), stdin=stdin)
-    assert status == 1 and message in error and error.count("\n") == 1
+    assert (
+        status == (2 if "--threshold" in arguments else 1)
+        and message in error
+        and error.count("\n") == 1
+    )
 
 
 def test_the_manuals_python_examples_run():

@@ -2,6 +2,9 @@ import gzip
 import io
 import json
 import random
+import re
+import shutil
+import subprocess
 import unicodedata
 
 import conllu
@@ -9,12 +12,15 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from lxml import etree
 from udtools import Validator
 
 from morph.pipelines.cli import main
 from morph.pipelines.output import export
+from morph.pipelines.output.export_jsonl import JsonLines
 from morph.pipelines.output.reader import AnnotatedFolder
-from morph.pipelines.output.text_arrays import escape, runs_of_sentences
+from morph.pipelines.output.text_arrays import escape
+from morph.text import annotator
 
 TREEBANK = """\
 # newdoc id = d1
@@ -139,7 +145,7 @@ def test_cg3_has_a_cohort_for_each_word(treebank, printed):
     text = printed("export", treebank, "--format=cg3")
     table = AnnotatedFolder(treebank).read()
     cohorts = [line for line in text.splitlines() if line.startswith('"<')]
-    assert cohorts[2:4] == ['"<\\">"', '"<kissa>"']
+    assert cohorts[2:4] == ['"<">"', '"<kissa>"']
     assert (len(cohorts), text.count("\n\n")) == (len(table), 2)
     assert text.count('\n\t"') == sum(map(len, table["analyses"].to_pylist()))
     assert '"<kissa>"\n\t"kissa" NOUN Case=Nom Number=Sing <tag:' in text
@@ -151,7 +157,7 @@ def test_neither_layout_nor_cuts_change_the_text(tmp_path, printed, monkeypatch)
     expected = [printed("export", whole, "--format", name) for name in ("conllu", "cg3", "jsonl")]
     assert_valid(expected[0], level=1)
     cut = annotate(tmp_path, files, "--overwrite", "--layout=compact", "--shard-size=100")
-    monkeypatch.setattr(export, "WORDS_AT_ONCE", 3)
+    monkeypatch.setattr(export, "BYTES_AT_ONCE", 3)
     assert [printed("export", cut, "--format", n) for n in ("conllu", "cg3", "jsonl")] == expected
 
 
@@ -205,7 +211,7 @@ def test_show_sends_no_control_characters_to_the_terminal(tmp_path, printed):
 @settings(derandomize=True, max_examples=60, database=None, deadline=None)
 @given(st.lists(st.text(st.sampled_from('a"\\\n\x00\x1f\x85\u2028ä😀u')), min_size=1))
 def test_json_escapes_round_trip(strings):
-    escaped = escape(pa.array(["skipped\t", *strings])[1:], export.JsonLines.escapes).to_pylist()
+    escaped = escape(pa.array(["skipped\t", *strings])[1:], JsonLines.escapes).to_pylist()
     assert [json.loads(f'"{string}"') for string in escaped] == strings
     assert all(len(f"-{string}-".splitlines()) == 1 for string in escaped)
 
@@ -214,6 +220,87 @@ def test_json_escapes_round_trip(strings):
 @given(st.lists(st.integers(1, 9), min_size=1), st.integers(1, 20))
 def test_runs_cover_every_word_and_cut_no_sentence(lengths, size):
     ids = [number for length in lengths for number in range(1, length + 1)]
-    runs = [ids[rows] for rows in runs_of_sentences(pa.array(ids), size)]
+    words = pa.record_batch({"id": ids} | dict.fromkeys(export.SENTENCE_STRINGS, [""] * len(ids)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(export, "BYTES_AT_ONCE", size * export.BYTES_A_WORD)
+        runs = [ids[rows] for rows in export._runs(words, pa.array([""]), [0] * len(ids))]
     assert sum(runs, []) == ids
     assert all(run[0] == 1 and len(run) < size + 9 for run in runs)
+
+
+@pytest.mark.skipif(not shutil.which("vislcg3"), reason="needs the package cg3")
+def test_vislcg3_keeps_our_sentences_and_matches_a_quote(tmp_path, printed):
+    folder = annotate(tmp_path, {"a.txt": 'Otsikko\n\nKissa sanoi "miau" \\ eilen'})
+    rules = """DELIMITERS = "<.>" ; ADD (FIRST) (*) IF (-1 (>>>)) ; ADD (QUOTE) ("<\\">") ;"""
+    (tmp_path / "rules.cg3").write_text(rules)
+    command = ["vislcg3", "--grammar", tmp_path / "rules.cg3"]
+    text = subprocess.check_output(
+        command, input=printed("export", folder, "--format=cg3"), text=True
+    )
+    cohorts = dict(re.findall(r'"<(.*)>"\n((?:\t.*\n)+)', text))
+    assert [form for form, lines in cohorts.items() if "FIRST" in lines] == ["Otsikko", "Kissa"]
+    assert [form for form, lines in cohorts.items() if "QUOTE" in lines] == ['"']
+    assert len(cohorts) == 7
+
+
+POSTS = [
+    {
+        "id": "a",
+        "text": "Kissa <nukkui> & söi.\n\nSe heräsi.",
+        "meta": {"by": 'A "B"'},
+        "Vuosi": 2020,
+    },
+    {"id": "a", "text": "It\x92s ok.", "Vuosi": 2021, "note": "x\n# text = y"},
+]
+
+
+@pytest.fixture(scope="module")
+def posts(tmp_path_factory):
+    lines = "".join(json.dumps(post) + "\n" for post in POSTS)
+    return annotate(tmp_path_factory.mktemp("posts"), {"a.jsonl": lines}, "--id-column=id")
+
+
+def test_conllu_carries_fields_paragraphs_and_controls(posts, printed):
+    assert_valid(text := printed("export", posts))
+    first, second, third = (sentence.metadata for sentence in conllu.parse(text))
+    assert (first["newdoc id"], first["meta::Vuosi"], first["meta::meta"]) == (
+        "a",
+        "2020",
+        '{"by": "A \\"B\\""}',
+    )
+    assert "newpar" in second and "newdoc id" not in second
+    assert (third["newdoc id"], third["meta::Vuosi"], third["text"]) == ("a", "2021", "It\x92s ok.")
+
+
+def test_json_lines_carry_fields(posts, printed):
+    sentences = map(json.loads, printed("export", posts, "--format=jsonl").splitlines())
+    fields = [{name: post[name] for name in post.keys() - {"id", "text"}} for post in POSTS]
+    assert [sentence["fields"] for sentence in sentences] == [fields[0], *fields]
+
+
+def test_vrt_is_well_formed_and_reads_back(posts, printed, tmp_path):
+    text = printed("export", posts, "--format=vrt")
+    tree = etree.fromstring(f"<corpus>{text}</corpus>")
+    assert [(each.get("vuosi"), len(each)) for each in tree.iter("text")] == [
+        ("2020", 2),
+        ("2021", 1),
+    ]
+    again = AnnotatedFolder(annotate(tmp_path, {"a.vrt": text}))
+    columns = ["document", "id", "form", "lemma", "space_after"]
+    assert again.read(columns) == AnnotatedFolder(posts).read(columns)
+    assert again.documents()["meta"][0].as_py() == '{"by": "A \\"B\\""}'
+
+
+def test_a_concordance_has_a_line_for_each_hit(prose, printed):
+    lines = printed("show", prose, "--word=tulla", "--concordance").splitlines()
+    assert len(lines) == 3 and len({line.index("tule") for line in lines}) == 1
+    assert "sanoi, että ei kissa  tule  ." in lines[1] and "b.jsonl, doc 1" in lines[1]
+
+
+def test_repeated_analyses_and_ids_bound_a_row_group(tmp_path, monkeypatch, printed):
+    files = {"a.txt": TEXT, "b.jsonl": json.dumps({"text": TEXT, "n": 1})}
+    whole = printed("export", annotate(tmp_path, files), "--format=jsonl")
+    monkeypatch.setattr(annotator, "GROUP_SPELLED_BYTES", 1000)
+    cut = annotate(tmp_path, files, "--overwrite")
+    assert len(list(AnnotatedFolder(cut).tables())) >= 4
+    assert printed("export", cut, "--format=jsonl") == whole

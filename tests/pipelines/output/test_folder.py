@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -72,7 +73,7 @@ def test_missing_and_damaged_shards_are_written_again(text, out):
     with pytest.raises(MorphError, match="shards are there"):
         AnnotatedFolder(out)
     second.write_bytes(second.read_bytes()[:100])
-    (out / "_partial-1234").write_text("half")
+    (out / f"_partial-{'0' * 32}").write_text("half")
     assert annotate(text, out, *SMALL_SHARDS) == 0
     assert results(out) == before
 
@@ -104,7 +105,7 @@ def test_other_settings_are_refused(text, out, capsys, flags, cause):
 def test_changed_input_is_refused_until_overwritten(text, out, capsys):
     text.write_text("Uusi teksti")
     assert annotate(text, out, *SMALL_SHARDS) == 1
-    assert "the input files" in capsys.readouterr().err
+    assert re.search("the input files.*--update", capsys.readouterr().err)
     (out / "notes.md").write_text("mine")
     assert annotate(text, out, "--overwrite") == 0
     assert (out / "notes.md").read_text() == "mine"

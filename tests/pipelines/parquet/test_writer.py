@@ -80,7 +80,8 @@ def test_every_reader_gets_back_what_was_written(tmp_path_factory, groups, count
     for table in readings(path):
         assert table.to_pylist() == expected
     assert pq.read_schema(path).equals(SCHEMA)
-    assert pq.read_metadata(path).metadata == {b"key": "välue".encode()}
+    assert pq.read_metadata(path).metadata[b"key"] == "välue".encode()
+    assert len(pq.read_table(path, page_checksum_verification=True)) == len(pq.read_table(path))
 
 
 @pytest.mark.parametrize("values", [1, 2, 3, 255, 257, 70_000])

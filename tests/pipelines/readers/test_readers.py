@@ -3,22 +3,20 @@ import json
 import tarfile
 import textwrap
 import tracemalloc
-from itertools import pairwise
-from pathlib import Path
 
 import conllu
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import morph
 from morph.errors import MorphError
-from morph.pipelines.readers import InputOptions, detect_format, jsonl, read, read_texts, source
-from morph.tokenizer import Tokenizer
+from morph.pipelines.readers import InputOptions, Span, jsonl, opened, read, source
+from morph.text.batch import Reject
+from morph.training.treebank import gold_word, read_treebank
+from tests.pipelines.readers.reading import TOKENIZER, column
 
-TOKENIZER = Tokenizer(Path(morph.__file__).parent / "models" / "fi")
 GOLD = ("lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 PROPERTY = settings(derandomize=True, deadline=None, max_examples=60)
 
@@ -42,47 +40,6 @@ SECOND = (
 THIRD = "# sent_id = a-3\n" + line(1, "Hän") + "\n"
 TREEBANK = FIRST + SECOND + THIRD
 PROSE = "Hän sanoi, ettei tule.\nSelvä."
-
-
-def rows_of(batches):
-    """Each word as a dict, and the rejects."""
-    words, rejects = [], []
-    for batch in batches:
-        rejects += batch.rejects
-        columns = {name: column.to_pylist() for name, column in batch.word_columns.items()}
-        columns["form"] = TOKENIZER.vocabulary.take(batch.word_ids).to_pylist()
-        columns["id"] = batch.positions().tolist()
-        for index, (first, stop) in enumerate(pairwise(batch.sentence_offsets.tolist())):
-            shared = {
-                name: column[index].as_py() for name, column in batch.sentence_columns.items()
-            }
-            shared["key"] = int(batch.sentence_keys[index])
-            words += (shared | {k: v[at] for k, v in columns.items()} for at in range(first, stop))
-    return words, rejects
-
-
-@pytest.fixture(scope="module")
-def load(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("input")
-
-    def load(name, content, cuts=(), **options):
-        path = folder / name
-        if isinstance(content, pa.Table):
-            pq.write_table(content, path, row_group_size=2)
-        else:
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        bounds = [0, *sorted(int(cut * path.stat().st_size) for cut in cuts), None]
-        return rows_of(
-            batch
-            for start, end in pairwise(bounds)
-            for batch in read(str(path), InputOptions(**options), TOKENIZER, start, end)
-        )
-
-    return load
-
-
-def column(words, name="form"):
-    return [word[name] for word in words]
 
 
 def written(words):
@@ -120,6 +77,17 @@ def test_conllu_agrees_with_the_reference_and_loses_nothing(load, text):
         if isinstance(token["id"], int)
     ]
     assert (written(words), rejects) == (text, [])
+
+
+@PROPERTY
+@given(st.lists(sentences(), min_size=1, max_size=6).map("".join))
+def test_both_readers_of_conllu_agree(load, tmp_path_factory, text):
+    words, _ = load("a.conllu", text)
+    (path := tmp_path_factory.getbasetemp() / "both.conllu").write_text(text)
+    labels = ("form", "gold_lemma", "gold_upos", "gold_xpos", "gold_feats")
+    assert [(word["id"], gold_word(*map(word.get, labels))) for word in words] == [
+        pair for sentence in read_treebank(path) for pair in enumerate(sentence, 1)
+    ]
 
 
 SAVED = {
@@ -197,7 +165,9 @@ def test_text_has_byte_offsets_and_tokens(load):
     words, _ = load("a.txt", "\ufeff" + PROSE)
     assert column(words) == ["Hän", "sanoi", ",", "että", "ei", "tule", ".", "Selvä", "."]
     data = ("\ufeff" + PROSE).encode()
-    assert all(data[w["start"] : w["end"]].decode() == (w["token"] or w["form"]) for w in words)
+    assert all(
+        data[w["start_byte"] : w["end_byte"]].decode() == (w["token"] or w["form"]) for w in words
+    )
     assert column(words, "key") == [3] * 7 + [27] * 2
 
 
@@ -225,7 +195,7 @@ def records(*items):
 BAD_FILES = [
     ("a.txt", b"abc \xe4x", {}, "byte 4: not utf-8.*--encoding"),
     ("a.txt", b"abc \xc3", {}, "byte 4: not utf-8"),
-    ("a.txt", b"a b\n" * 600_000 + b"\xff", {}, "byte 2400000: not utf-8"),
+    ("a.txt", b"a b\n" * 600_000 + b"y\xf6t\n" * 9, {}, "byte 2400001: not utf-8"),
     ("a.conllu", THIRD.encode("cp1252"), {}, "byte 19: .*--encoding"),
     ("a.txt", PROSE.encode("utf-16"), {}, "--encoding utf-16"),
     ("a.txt", "abc".encode("utf-16-le"), {}, "--encoding utf-16"),
@@ -241,7 +211,6 @@ BAD_FILES = [
     ("a.jsonl", records({"text": "a"}), {"id_column": "url"}, "--id-column"),
     ("a.parquet", pa.table({"body": ["a"]}), {}, "'body'.*--text-column"),
     ("a.parquet", pa.table({"text": [1]}), {}, "holds int64"),
-    ("a.parquet", pa.table({"text": [b"\xff"]}), {}, "row group 0"),
     ("a.parquet", b"PAR1\0 cut short", {}, "cannot be read as Parquet"),
 ]
 
@@ -271,8 +240,9 @@ def test_an_unknown_encoding_is_explained():
 )
 def test_formats_are_told_by_content(tmp_path, content, expected):
     (tmp_path / "a.txt").write_text(content, "utf-8")
-    assert detect_format(str(tmp_path / "a.txt"), InputOptions()) == expected
-    assert detect_format(str(tmp_path / "a.txt"), InputOptions(format="text")) == "text"
+    for named in (None, "text"):
+        with opened(Span(str(tmp_path / "a.txt"), "a.txt"), InputOptions(named)) as (format, _):
+            assert format.name == (named or expected)
 
 
 TEXTS = ["Hän tuli", None, "", "ja ettei. Äh", "loppu"]
@@ -283,7 +253,7 @@ def test_documents(load, name):
     table = pa.table({"n": [7, 8, 9, 10, None], "body": pa.array(TEXTS).dictionary_encode()})
     content = records(*table.to_pylist()) if name == "a.jsonl" else table
     words, rejects = load(name, content, text_column="body", id_column="n")
-    assert [(w["document"], w["id"], w["form"], w["start"], w["end"]) for w in words] == [
+    assert [(w["document"], w["id"], w["form"], w["start_byte"], w["end_byte"]) for w in words] == [
         ("7", 1, "Hän", 0, 4),
         ("7", 2, "tuli", 5, 9),
         ("10", 1, "ja", 0, 2),
@@ -298,9 +268,11 @@ def test_documents(load, name):
 
 
 def test_texts_in_memory_read_as_parquet_does(load):
-    in_memory = rows_of(read_texts(pa.array(TEXTS), None, InputOptions(), TOKENIZER))
-    assert in_memory == load("a.parquet", pa.table({"text": TEXTS}))
-    assert column(in_memory[0], "document")[-1] == "4"
+    in_memory = morph.load("fi").annotate_texts(TEXTS).to_pylist()
+    stored, _ = load("a.parquet", pa.table({"text": TEXTS}))
+    for name in stored[0]:
+        assert column(in_memory, "sentence" if name == "key" else name) == column(stored, name)
+    assert column(in_memory, "document")[-1] == "4"
 
 
 def test_bad_json_lines_are_rejected_alone(load, monkeypatch):
@@ -379,8 +351,8 @@ def test_a_line_of_100_mb_is_read_in_bounded_memory(tmp_path, unit, words, rejec
         for _ in range(100):
             file.write(unit * 62_500)
     tracemalloc.start()
-    batches = read(str(tmp_path / "a.gz"), InputOptions(), TOKENIZER)
-    counts = [(len(batch.word_ids), len(batch.rejects)) for batch in batches]
+    items = read([Span(str(tmp_path / "a.gz"), "a.gz")], InputOptions(), TOKENIZER)
+    counts = [(0, 1) if isinstance(each, Reject) else (len(each.word_ids), 0) for each in items]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert tuple(map(sum, zip(*counts, strict=True))) == (words, rejects)

@@ -99,7 +99,9 @@ def test_evaluation_equals_the_local_one(cluster, tmp_path):
 
 
 def test_bad_input_is_one_line(cluster, tmp_path, capsys):
-    (tmp_path / "a.txt").write_bytes(b"Kissa istuu. " * 10_000 + "Hyvää".encode("latin-1"))
+    (tmp_path / "a.txt").write_bytes(
+        b"Kissa istuu. " * 10_000 + "Hyvää yötä.\n".encode("latin-1") * 9
+    )
     options = ["--model", "fi", "--output", str(tmp_path / "out"), *flags(cluster)]
     assert main(["annotate", str(tmp_path / "a.txt"), *options]) == 1
     errors = capsys.readouterr().err

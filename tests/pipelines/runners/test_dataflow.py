@@ -248,3 +248,25 @@ def test_every_template_parameter_reaches_morph_or_beam():
     args = parse(command(flags))
     assert args.beam_options == ["--sdk_container_image=utf-8"]
     assert (args.disambiguate, args.guess, args.max_analyses) == (True, False, 3)
+
+
+def test_no_secret_reaches_the_job_or_a_message(job, gcs, service, monkeypatch, capfd):
+    for name in ("AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"):
+        monkeypatch.setenv(name, "test")  # so that they are put back
+    service.state = "JOB_STATE_FAILED"
+    monkeypatch.setattr(on_dataflow, "POLL_SECONDS", 0)
+    main([*job, "--s3_secret_access_key", "hunter2", "--s3_session_token=hunter2"])
+    assert os.environ["AWS_SESSION_TOKEN"] == "hunter2"
+    assert main([*job, "--s3_secret_acces_key=hunter2"]) == 2
+    stored = [storage.read_bytes(file.path) for file in storage.list_folder(gcs)]
+    assert len(service.jobs) == 1 and "hunter2" not in repr(
+        (service.jobs, stored, capfd.readouterr())
+    )
+
+
+def test_a_job_that_never_starts_deletes_nothing(job, gcs, service):
+    assert main([*job[:6], "--workers=1"]) == 0
+    before = storage.list_folder(f"{gcs}/out")
+    service.state = "JOB_STATE_FAILED"
+    assert main([*job, "--overwrite"]) == 1
+    assert storage.list_folder(f"{gcs}/out") == before

@@ -137,7 +137,7 @@ def test_compressed_files_stream_from_anywhere(anywhere):
         storage.write_bytes(path, compress(TEXT) + compress(b" loppu"))  # as `cat` joins them
         assert read_all(path) == TEXT + b" loppu"
         [file] = storage.expand([path])
-        assert (file.compression, file.plain_name) == (suffix, storage.join(anywhere, "a.txt"))
+        assert file.compression == suffix
 
 
 @pytest.mark.parametrize("suffix", COMPRESSORS)

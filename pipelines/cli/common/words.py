@@ -10,11 +10,6 @@ from morph.analysis import Analysis, Form
 from morph.errors import MorphError
 
 BLOCK = 1 << 18  # bytes; also the longest word
-# A word's control characters would break the table, and a terminal would obey them.
-_ESCAPES = {
-    code: chr(code).encode("unicode_escape").decode()
-    for code in (*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029)
-}
 
 
 def add_word_options(parser: argparse.ArgumentParser, name: str) -> None:
@@ -26,11 +21,13 @@ def add_word_options(parser: argparse.ArgumentParser, name: str) -> None:
 def word_blocks(args: argparse.Namespace) -> Iterator[list[str]]:
     """The words as soon as they arrive, so that a program can talk to us through a pipe."""
     if args.words:
-        yield args.words
+        yield list(map(checked_word, args.words))
         return
     try:
         decoder, rest = codecs.getincrementaldecoder(args.encoding)(), ""
         while data := sys.stdin.buffer.read1(BLOCK):  # type: ignore[union-attr]
+            if data.startswith(codecs.BOM_UTF8):  # which beats --encoding
+                decoder = codecs.getincrementaldecoder("utf-8")()
             text = rest + decoder.decode(data).replace("\ufeff", "")
             words = text.split()
             rest = words.pop() if words and not text[-1].isspace() else ""
@@ -44,8 +41,14 @@ def word_blocks(args: argparse.Namespace) -> Iterator[list[str]]:
         raise MorphError(f"--encoding: {error}") from error
 
 
-def escaped(text: str) -> str:
-    return text if text.isprintable() else text.translate(_ESCAPES)
+def checked_word(argument: str) -> str:
+    try:
+        argument.encode()
+    except UnicodeEncodeError:
+        raise MorphError(
+            f"{argument!a} is not valid Unicode; the terminal must use UTF-8"
+        ) from None
+    return argument
 
 
 def json_line(key: str, word: str, name: str, rows: Sequence[Analysis] | Sequence[Form]) -> str:

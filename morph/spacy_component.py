@@ -1,0 +1,77 @@
+"""A spaCy component: `nlp.add_pipe("morph")` fills each token's lemma, POS, morphology and tag."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterable, Iterator
+from itertools import batched, chain, groupby
+from typing import TYPE_CHECKING, Any
+
+from spacy.language import Language
+from spacy.parts_of_speech import IDS
+from spacy.tokens import Doc, Token
+
+from morph.analysis import Analysis
+from morph.analyzer import load
+from morph.model_folder.files import CONTEXT_FILE
+from morph.tokenizer import Tokenizer
+
+if TYPE_CHECKING:
+    from morph.analyzer import Analyzer
+
+LONG_RUN = re.compile(r"(?<!\S)\S{1000,}")
+SETTINGS = {"model": None, "lexicon": None}
+
+
+@Language.factory(
+    "morph",
+    default_config=SETTINGS,
+    assigns=["token.lemma", "token.pos", "token.morph", "token.tag"],
+)
+def make_component(nlp: Language, name: str, model: str | None, lexicon: str | None) -> Any:
+    """The model is by default the bundled one of the pipeline's language."""
+    return MorphComponent(load(model or nlp.lang or "", lexicon=lexicon))
+
+
+class MorphComponent:
+    def __init__(self, analyzer: Analyzer) -> None:
+        self._analyzer = analyzer
+        self._tokenizer = Tokenizer.for_analyzer(analyzer)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return MorphComponent, (self._analyzer,)
+
+    def __call__(self, doc: Doc) -> Doc:
+        return next(self.pipe([doc]))
+
+    def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
+        for batch in batched(docs, batch_size, strict=False):
+            sentences = [sentence for doc in batch for sentence in self._sentences(doc)]
+            chosen = self._choose([[token.text for token in sentence] for sentence in sentences])
+            for token, analysis in zip(chain(*sentences), chosen, strict=True):
+                token.lemma_, token.tag_ = analysis.lemma, analysis.tag
+                token.pos = IDS.get(analysis.upos, IDS["X"])
+                token.set_morph(analysis.feats)  # type: ignore[attr-defined]
+            for token in (token for doc in batch for token in doc if token.is_space):
+                token.lemma_, token.pos_ = token.text, "SPACE"
+            yield from batch
+
+    def _choose(self, sentences: list[list[str]]) -> Iterable[Analysis]:
+        if self._analyzer.folder.has(CONTEXT_FILE):
+            return chain(*self._analyzer.tag(sentences))
+        return (analyses[0] for analyses in self._analyzer.analyze(chain(*sentences)))
+
+    def _sentences(self, doc: Doc) -> list[list[Token]]:
+        """spaCy's tokens, in the sentences of an earlier component or else in our own."""
+        if doc.has_annotation("SENT_START"):
+            starts = [sentence.start_char for sentence in doc.sents]
+        else:
+            starts = [
+                sentence[0].start for sentence in self._tokenizer.split(_short_runs(doc.text))
+            ]
+        words = (token for token in doc if not token.is_space)
+        return [list(run) for _, run in groupby(words, lambda token: bisect(starts, token.idx))]
+
+
+def _short_runs(text: str) -> str:
+    """Our tokenizer refuses a very long run, but only its sentences are wanted here."""
+    return LONG_RUN.sub(lambda run: " " * len(run[0]), text)
