@@ -159,6 +159,8 @@ def _weigh(
         spelling = max(-MOST_SPELLING, min(MOST_SPELLING, spelling))
         if not has_run:
             odds[word] = 0
+        elif kinds[word] == KNOWN and is_name[word] and not is_capitalised:
+            odds[word] = spelling
         elif kinds[word] == KNOWN:
             odds[word] = -known * (NAME_SHARE if is_name[word] else 1.0)
         elif kinds[word] == PIECED:

@@ -178,6 +178,11 @@ class _Reader:
             kept = rows[firsts[-1] - 1] + 1 if len(firsts) > 1 else 0
             used, rows, firsts = int(lines[kept, Line.start]), rows[: firsts[-1]], firsts[:-1]
             lines, is_glued = lines[:kept], is_glued[: len(rows)]
+        elif not final and len(enders := np.flatnonzero(kinds >= BLANK)):
+            used, lines = (
+                int(lines[enders[-1], Line.start]),
+                lines[: enders[-1]],
+            )  # it may have an id
         for line, cause in causes.items():
             if line < len(lines):
                 start, end = lines[line, :2].tolist()
