@@ -1,4 +1,4 @@
-"""Times evaluate, generate, export, show and the torch dataset on a small and a large input.
+"""Times evaluate, generate, export, count, show and the torch dataset on small and large input.
 
 python benchmarks/interfaces.py --data DIR [--model fi] [--copies 50] [--only export]
 """
@@ -65,13 +65,16 @@ def cases(given: Input, model: str) -> Iterator[Case]:
     folder, words, lemmas = given
     where: Command = [folder / "gold.conllu", "--output", folder / "scores"]
     yield Case("evaluate", [MORPH, "evaluate", *where, "--model", model], words)
+    official = [*where, "--model", model, "--disambiguate", "--from-text"]
+    yield Case("evaluate from text", [MORPH, "evaluate", *official], words)
     yield Case("generate", [MORPH, "generate", "--model", model], lemmas)
     for layout in LAYOUTS:
         output = folder / layout
-        for name in ("conllu", "cg3", "jsonl"):
+        for name in ("conllu", "cg3", "jsonl", "vrt"):
             command: Command = [MORPH, "export", output, "--format", name]
             yield Case(f"export {name}, {layout}", command, words)
         yield Case(f"show, {layout}", [MORPH, "show", output], None)
+        yield Case(f"count, {layout}", [MORPH, "count", output, "--by", "lemma,upos"], words)
         epoch: Command = [sys.executable, "-c", ONE_EPOCH, output, model]
         yield Case(f"torch dataset, {layout}", epoch, words)
 

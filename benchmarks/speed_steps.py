@@ -34,12 +34,14 @@ def web_text(target: str) -> None:
 def tokens(model: str, source: str, target: str) -> None:
     """One token a line, as the peers read them."""
     from morph.model_folder.folder import resolve
-    from morph.pipelines.readers import InputOptions, read
+    from morph.pipelines.readers import InputOptions, Span, read
+    from morph.text.batch import WordBatch
     from morph.tokenizer import Tokenizer
 
     tokenizer = Tokenizer(resolve(model))
     with open(target, "w", encoding="utf-8") as file:
-        for batch in read(source, InputOptions(), tokenizer):
+        items = read([Span(source, source)], InputOptions(), tokenizer)
+        for batch in (item for item in items if isinstance(item, WordBatch)):
             file.writelines(f"{w}\n" for w in tokenizer.vocabulary.take(batch.word_ids).to_pylist())
 
 

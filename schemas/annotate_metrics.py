@@ -33,10 +33,13 @@ class Counts:
         self.origins.update(other.origins)
         self.guessed.update(other.guessed)
         if len(self.guessed) > GUESSED_WORDS_HELD:
-            self.guessed = Counter(dict(self.guessed.most_common(GUESSED_WORDS_HELD // 2)))
+            self.keep_commonest(GUESSED_WORDS_HELD // 10)
         self.first_reject = min(filter(None, (self.first_reject, other.first_reject)), default=[])
         for schema, shard in other.schemas.items():
             self.schemas[schema] = min(shard, self.schemas.get(schema, shard))
+
+    def keep_commonest(self, guessed: int) -> None:
+        self.guessed = Counter(dict(self.guessed.most_common(guessed)))
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Counts:

@@ -14,6 +14,8 @@ from morph.pipelines.model_spec import ModelSpec, as_spec
 from morph.schemas.annotate_metrics import Counts
 from morph.tokenizer import Tokenizer
 
+GUESSED_WORDS_PASSED = 2000
+
 
 class WriteShards(beam.PTransform):
     """Carries out a plan. Its one element is the metrics."""
@@ -57,6 +59,7 @@ class _SumBundle(beam.DoFn):
         self._total.add(counts)
 
     def finish_bundle(self) -> Iterator[Any]:
+        self._total.keep_commonest(GUESSED_WORDS_PASSED)
         yield GlobalWindows.windowed_value((0, self._total))
 
 

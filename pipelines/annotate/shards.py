@@ -152,7 +152,7 @@ class _Shard:
             self.counts.totals["documents"] = len(as_read)
 
     def close(self, is_last: bool) -> None:
-        self.counts.guessed = Counter(dict(self.counts.guessed.most_common(GUESSED_WORDS_COUNTED)))
+        self.counts.keep_commonest(GUESSED_WORDS_COUNTED)
         record: dict[str, object] = {"version": output.OUTPUT_VERSION, "owner": self._owner}
         if self._sets:
             self._sets.close({output.SHARD_KEY: json.dumps(record)})

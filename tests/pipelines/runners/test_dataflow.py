@@ -239,7 +239,7 @@ def test_the_flex_template_writes_a_job_and_submits_none(gcs, service):
 
 def test_every_template_parameter_reaches_morph_or_beam():
     command = runpy.run_path(f"{ROOT}/infra/launch.py")["command"]
-    examples = ["gs://bucket/a", "true", "compact", "jsonl", "3"]
+    examples = ["gs://bucket/a", "true", "compact", "jsonl", "1"]
     flags = []
     for parameter in json.loads((ROOT / "infra/metadata.json").read_text())["parameters"]:
         [pattern] = parameter.get("regexes", ["utf-8"])
@@ -247,7 +247,7 @@ def test_every_template_parameter_reaches_morph_or_beam():
         flags.append(f"--{parameter['name']}={value}")
     args = parse(command(flags))
     assert args.beam_options == ["--sdk_container_image=utf-8"]
-    assert (args.disambiguate, args.guess, args.max_analyses) == (True, False, 3)
+    assert (args.disambiguate, args.guess, args.max_analyses) == (True, False, 1)
 
 
 def test_no_secret_reaches_the_job_or_a_message(job, gcs, service, monkeypatch, capfd):
