@@ -1,8 +1,8 @@
 """Runs the snippets and the example that the docs show."""
 
+import os
 import re
 import runpy
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -12,26 +12,32 @@ import pytest
 from morph.pipelines.cli import main
 
 DOCS = Path(__file__).parents[2] / "docs"
+SHELL_STEP = """if __name__ == "__main__":
+    __import__("subprocess").run(["sh", "-ec", {!r}], check=True)
+"""
 
 
-@pytest.mark.parametrize("page", ["recipes.md", "taggers.md"])
+@pytest.mark.parametrize("page", ["recipes.md", "taggers.md", "text.md", "tutorial.md"])
 def test_snippets(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("MPLBACKEND", "agg")
     snippets = re.findall(r"```(sh|python)\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
     assert len(snippets) >= 3
-    script = []
-    for language, code in snippets:
-        if language == "python":
-            script.append(code)
-            continue
-        for line in code.replace("\\\n", "").splitlines():
-            if line.startswith("morph "):
-                assert main(shlex.split(line)[1:]) == 0
-            else:
-                subprocess.run(line, shell=True, check=True)
-    # As a file, which worker processes import again: `exec` would hide a missing main guard.
-    Path("script.py").write_text("\n".join(script))
+    # A file, which worker processes import again: `exec` would hide a missing main guard.
+    steps = (code if kind == "python" else SHELL_STEP.format(code) for kind, code in snippets)
+    Path("script.py").write_text("\n".join(steps))
     subprocess.run([sys.executable, "script.py"], check=True)
+
+
+def test_every_link_leads_somewhere():
+    for page in (*DOCS.glob("*.md"), *DOCS.parent.glob("*.md")):
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
+            slugs = [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+            assert not anchor or anchor in slugs, (page.name, path, anchor)
 
 
 def test_the_example_tagger_learns_from_our_features(tmp_path, monkeypatch, capsys):
