@@ -26,7 +26,7 @@ from morph.guessers.base import BACKENDS, Guesser
 from morph.lexicon.shapes import ADDRESS, HANDLE, NO_SHAPE, SHAPES, ShapeFinder, normalize
 from morph.lexicon.tables import MAX_LENGTH, Lexicon, lexicon_of, takes_new_parts
 from morph.lexicon.tagset import Tagset
-from morph.lexicon.typography import repaired
+from morph.lexicon.typography import is_plain, repaired
 from morph.model_folder.files import LEXICON_FILE, RANKER_FILE
 from morph.model_folder.folder import ModelFolder
 
@@ -256,21 +256,22 @@ class Analyzer:
             add_open_classes(self.lexicon, work, len(chunk))
         return work
 
-    def _lay_out(self, chunk: Sequence[str], changed: Sequence[int] = ()) -> Workspace:
+    def _lay_out(self, chunk: Sequence[str], changed: list[int] | None = None) -> Workspace:
+        """`changed` lists the repaired words, once the chunk is in plain characters."""
         work = self._room(sum(map(len, chunk)))[0]
         unusual = steps.lay_out(self.lexicon, work, chunk)
-        normal = {index: normalize(chunk[index]) for index in unusual}
-        if self._steps & steps.AS_TYPED and not changed:
-            plain = {index: self._repaired(chunk[index]) for index in unusual}
-            changed = [index for index in unusual if plain[index] != normal[index]]
-            normal = plain
-        if any(word != chunk[index] for index, word in normal.items()):
-            chunk = [normal.get(index, word) for index, word in enumerate(chunk)]
-            return self._lay_out(chunk, changed)
+        if changed is None and not is_plain("\0".join([chunk[index] for index in unusual])):
+            plain, changed = list(chunk), []
+            for index in (index for index in unusual if not is_plain(chunk[index])):
+                plain[index] = normal = normalize(chunk[index])
+                if self._steps & steps.AS_TYPED:
+                    plain[index] = self._repaired(chunk[index])
+                    changed += [index] * (plain[index] != normal)
+            return self._lay_out(plain, changed)
         if changed:
             work.words[changed, Word.repaired] = 1
-        for index, word in normal.items():
-            shape, stem = self._shape_of(word)
+        for index in unusual:
+            shape, stem = self._shape_of(chunk[index])
             if shape in self._shape_patterns:
                 work.words[index, Word.shape : Word.shape_end + 1] = (
                     shape,

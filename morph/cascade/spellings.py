@@ -28,6 +28,7 @@ RAREST_RIVAL = 5 * NATS
 RAREST_REWRITTEN = 2 * NATS  # less the rule's cost
 COSTLIEST_IN_NAMES = 2 * NATS  # of a rule; the loose ones would turn any foreign name into a word
 SHORT = 6  # letters
+LONGEST_NAME = 14  # letters; a longer unknown word in lower case is most likely a compound
 LONG_RUN = 3  # letters
 MOST_RUNS = 3
 
@@ -66,16 +67,17 @@ def add_accented(lexicon: Lexicon, work: Workspace, word: int, is_known: bool) -
     if not _may_gain_accents(lexicon, work, word):
         return False
     floor, known = NO_FLOOR, work.words[word, Word.lemmas]
+    length = work.words[word, Word.end] - work.words[word, Word.start]
     if is_known:
         # Whoever typed one diacritic seldom left out another, and made a long word by it.
         margin = RAREST_RIVAL if lacks_accents(lexicon, work, word) else -NATS
-        if margin < 0 and work.words[word, Word.end] - work.words[word, Word.start] > SHORT:
+        if margin < 0 and length > SHORT:
             return False
         floor = max(1, commonness(work, word) - margin) - DIACRITICS_COST
     ask(work, word, DIACRITICS_COST, floor)
-    casing = work.words[word, Word.casing]
+    casing, may_be_name = work.words[word, Word.casing], not is_known and length <= LONGEST_NAME
     for spelling in (AS_WRITTEN, LOWER, TITLE):
-        is_missed_name = spelling == TITLE and casing == LOWER and not is_known
+        is_missed_name = spelling == TITLE and casing == LOWER and may_be_name
         if spelling == AS_WRITTEN or spelling < casing or is_missed_name:
             look_up(lexicon, work, word, spelling, RESTORED, FREE | CHANGED)
     for row in range(known, work.words[word, Word.lemmas]):

@@ -23,7 +23,7 @@ LONGEST_BARE_ACRONYM = 5  # longer runs of capitals are mostly ordinary words, s
 DOMAINS = "com|org|net|edu|gov|info|io|eu|fi|pl|se|de|uk|ru|fr|co"
 EMOTICONS = r"[:;=][-']?(?:\)+|\(+|D+|[PpO/|*])|[xX]D+|</?3+|\^_*\^|-_+-|[oO]_[oO]"
 
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff")) | {0xA0: " ", 0x202F: " "}
+INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff")) | {0xA0: " ", 0x202F: " "}
 _ADDRESS = re.compile(
     rf"""(?: [a-z]{{2,9}}://\S+ | www\.\S+ | [#@]\w+ | [\w.+-]{{1,64}}@[\w-]{{1,63}}\.[\w.-]+
            | (?:[\w-]{{2,63}}\.){{1,8}}(?:{DOMAINS})(?:/\S*)? )$""",
@@ -44,7 +44,7 @@ _SYMBOLIC_PUNCTUATION = frozenset("%‰&§#@*")  # punctuation to Unicode, symbo
 
 def normalize(word: str) -> str:
     """The word as it is analysed: composed, and without soft hyphens or zero-width spaces."""
-    return unicodedata.normalize("NFC", word.translate(_INVISIBLE)) or word
+    return unicodedata.normalize("NFC", word.translate(INVISIBLE)) or word
 
 
 class ShapeFinder:
@@ -88,11 +88,11 @@ class ShapeFinder:
 
 
 def _informal_shape(word: str) -> tuple[int, int] | None:
-    if handle := _HANDLE.match(word):
+    if word[0] == "@" and (handle := _HANDLE.match(word)):
         return HANDLE, handle.end()
-    if _DATES.match(word):
+    if "." in word and _DATES.match(word):
         return NUMBER, len(word)
-    if word[:2].isupper() and word[-1].islower() and word.isalpha():  # PRLu
+    if word[-1].islower() and word[:2].isupper() and word.isalpha():  # PRLu
         stem = next(index for index, letter in enumerate(word) if not letter.isupper())
         if word[stem:].islower() and len(word) - stem <= _LONGEST_BARE_ENDING:
             return ACRONYM, stem

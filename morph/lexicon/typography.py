@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 
-from morph.lexicon.shapes import normalize
+from morph.lexicon.shapes import INVISIBLE, normalize
 
 _DIRECTION_MARKS = (0x061C, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A))
 _LIGATURES = (0x132, 0x133, *range(0xFB00, 0xFB07))
@@ -18,6 +18,12 @@ _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z]{2,8}\d{0,2});"
 _LINE_END = re.compile(r"(?<=\w)[-\u00ad]\s+(?=\w)")
 # Nobody breaks a word between two equal vowels, beside a digit or before a capital.
 _OWN_HYPHEN = re.compile(r"([aeiouyäö])-\s+\1|\d-\s|-\s+[\dA-ZÀ-ÖØ-Þ]")
+_SUSPECT = re.compile(rf"[&{''.join(map(chr, _CHARACTERS | INVISIBLE))}]|-\s")
+
+
+def is_plain(text: str) -> bool:
+    """Whether there is nothing to repair or normalise. One call can clear many words."""
+    return not _SUSPECT.search(text) and unicodedata.is_normalized("NFC", text)
 
 
 def repaired(word: str) -> list[str]:
