@@ -10,6 +10,7 @@ from morph.analysis import AnalysisBatch
 from morph.arrays.buffers import lookup, take
 from morph.arrays.ragged import Ids, distinct, rows_of
 from morph.arrays.vocabulary import Vocabulary
+from morph.tokenizer.knowledge import FirstReadings
 
 if TYPE_CHECKING:
     from morph.analyzer import Analyzer
@@ -42,13 +43,13 @@ class _Growing:
 
 
 class WordCache:
-    """Also tells the tokenizer which words end in an enclitic. Not for several threads at once."""
+    """Also tells the tokenizer what the analyser knows. Not for several threads at once."""
 
     _parts: list[pa.Array]
     _lemmas: Vocabulary
 
     def __init__(self, analyzer: Analyzer) -> None:
-        self._analyzer = analyzer
+        self.analyzer = analyzer
         self.vocabulary: Vocabulary = _HeldVocabulary(CAPACITY)
         self.tail_words = analyzer.tail_words
         self._forget()
@@ -56,6 +57,11 @@ class WordCache:
     def tail_ids(self, start: int) -> Ids:
         self._catch_up()
         return self._tail_ids.values[start:]
+
+    def first_readings(self, start: int) -> FirstReadings:
+        self._catch_up()
+        rows, columns = self._offsets.values[start:-1], (self._tag_ids, self._origins, self._scores)
+        return FirstReadings(*(column.values[rows] for column in columns))
 
     def take(self, word_ids: Ids) -> AnalysisBatch:
         """The analyses of these distinct words, with lemmas and parts as lookups."""
@@ -98,7 +104,7 @@ class WordCache:
             words = self.vocabulary.strings(len(self._tail_ids.values))
             for first in range(0, len(words), WORDS_A_CALL):
                 self._add(
-                    self._analyzer.analyze_batch(words[first : first + WORDS_A_CALL].to_pylist())
+                    self.analyzer.analyze_batch(words[first : first + WORDS_A_CALL].to_pylist())
                 )
 
     def _add(self, batch: AnalysisBatch) -> None:

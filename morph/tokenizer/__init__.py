@@ -1,6 +1,6 @@
 """Raw text to sentences and syntactic words, split as the UD treebanks split them."""
 
-from morph.tokenizer.multiwords import Enclitics
+from morph.tokenizer.knowledge import Enclitics
 from morph.tokenizer.tokenizer import Passage, Tokenizer, Word
 
 __all__ = ["Enclitics", "Passage", "Tokenizer", "Word"]

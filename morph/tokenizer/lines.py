@@ -12,6 +12,7 @@ from morph.tokenizer.characters import (
     MARK,
     SPACE,
     STOP,
+    UPPER,
     kind_at,
     start_of_previous,
 )
@@ -22,7 +23,7 @@ AUTO, END, ALWAYS_WRAPS = range(3)
 NARROWEST, WIDEST = 25, 130  # in characters
 FULL = 0.85  # of a neighbour's width; lines set in proportional type vary
 REACH = 600  # bytes of a line that are looked at
-CONTEXT = 4096  # more than is ever read on either side of a break
+CONTEXT = 4200  # more than is ever read on either side of a break, and than the longest word
 CARRIAGE_RETURN, LINE_FEED, PARENTHESIS = b"\r\n)"
 
 
@@ -111,10 +112,27 @@ def _runs_on(data: Bytes, size: int, position: int) -> bool:
     return last != STOP and _is_full(width, next_word, _line_after(data, size, position)[0])
 
 
+def ends_in_hyphen(data: Bytes, position: int) -> bool:
+    """Whether the line that ends here ends in a letter and a hyphen, be it a soft one."""
+    limit = max(1, position - NARROWEST)
+    while position > limit and data[position - 1] == ord(" "):
+        position -= 1
+    if position < 2:
+        return False
+    last = start_of_previous(data, position)
+    is_soft = data[last] == 0xC2 and data[last + 1] == 0xAD
+    is_typeset = data[last] == 0xE2 and data[last + 1] == 0x80 and data[last + 2] == 0x90
+    if last == 0 or not (data[last] == ord("-") or is_soft or is_typeset):
+        return False
+    return kind_at(data, start_of_previous(data, last))[0] in (LOWER, UPPER, MARK)
+
+
 def wraps(data: Bytes, size: int, position: int, mode: int) -> bool:
     """Whether the line break at `position` is just a space."""
     if mode == END:
         return False
+    if ends_in_hyphen(data, position) and _first_word(data, size, position)[1]:
+        return True
     width, _, previous_break = _line_before(data, position)
     if mode == AUTO and not NARROWEST <= width <= WIDEST:
         return False

@@ -1,38 +1,21 @@
 """Tokens that are several syntactic words: ettei is että + ei, chciałbym is chciał + by + m."""
 
-from collections.abc import Sequence
-from typing import Any, Protocol
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from morph.arrays.buffers import Ints, Ragged, integer_array, strings_of, take
 from morph.arrays.vocabulary import Vocabulary
 from morph.tokenizer.characters import MARKS, canonical
+from morph.tokenizer.knowledge import Enclitics
 from morph.tokenizer.roles import find_spellings, spellings
 from morph.tokenizer.rules import Rules
 
-
-class Enclitics(Protocol):
-    """Knows which words end in an enclitic, which takes an analyser."""
-
-    @property
-    def tail_words(self) -> Sequence[tuple[str, ...]]: ...
-
-    def tail_ids(self, start: int) -> Ints:
-        """For each vocabulary entry from `start` on, an index into `tail_words`, or -1."""
-
-
-class AnalyzedEnclitics:
-    """Asks an analyser, and keeps nothing of its answer but the tails."""
-
-    def __init__(self, analyzer: Any, vocabulary: Vocabulary) -> None:
-        self.tail_words = analyzer.tail_words
-        self._analyzer = analyzer
-        self._vocabulary = vocabulary
-
-    def tail_ids(self, start: int) -> Ints:
-        return self._analyzer.analyze_batch(self._vocabulary.strings(start).to_pylist()).tail_ids
+SHORTEST_HOST = 2  # letters before an ending
 
 
 def cut_off(token: str, tail: Sequence[str]) -> list[str]:
@@ -58,12 +41,23 @@ def expand(token: str, words: Sequence[str]) -> list[str]:
     return [words[0].capitalize() if token[0].isupper() else words[0], *words[1:]]
 
 
+def split_ending(token: str, endings: Mapping[str, Sequence[str]]) -> list[str]:
+    """The words that the token's longest listed ending gives it, or else the token."""
+    written = canonical(token)
+    for start in range(SHORTEST_HOST, len(written)):
+        if words := endings.get(written[start:].lower()):
+            rest, *others = (word.upper() if written.isupper() else word for word in words)
+            return [written[:start] + rest, *others]
+    return [token]
+
+
 class Multiwords:
     """The words of each vocabulary entry that has several."""
 
     def __init__(self, rules: Rules, vocabulary: Vocabulary, enclitics: Enclitics | None) -> None:
         self._contractions = {canonical(k).lower(): v for k, v in rules.contractions.items()}
         self._spellings = spellings(self._contractions)
+        self._endings = {canonical(k).lower(): v for k, v in rules.endings.items()}
         self._vocabulary = vocabulary
         self._enclitics = enclitics if enclitics and any(enclitics.tail_words) else None
         self.forget()
@@ -83,7 +77,7 @@ class Multiwords:
     def _catch_up(self) -> None:
         splits = self._by_enclitic()  # first, as it may add to the vocabulary
         tokens = self._vocabulary.strings(len(self._rows))
-        splits |= self._by_list(tokens)
+        splits |= self._by_ending(tokens) | self._by_list(tokens)
         splits = {index: words for index, words in splits.items() if len(words) > 1}
         rows = np.full(len(tokens), -1, np.int32)
         rows[list(splits)] = np.arange(len(splits)) + len(self._words)
@@ -100,6 +94,21 @@ class Multiwords:
         texts = tokens.take(integer_array(found)).to_pylist()
         return {
             index: expand(text, self._contractions.get(canonical(text).lower(), [text]))
+            for index, text in zip(found.tolist(), texts, strict=True)
+        }
+
+    def _by_ending(self, tokens: pa.StringArray) -> dict[int, list[str]]:
+        if not self._endings:
+            return {}
+        typed = (*self._endings, *(unicodedata.normalize("NFD", each) for each in self._endings))
+        pattern = f"(?:{'|'.join(map(re.escape, typed))})$"
+        fits = pc.match_substring_regex(
+            pc.utf8_lower(pc.replace_substring(tokens, "\xad", "")), pattern
+        )
+        found = np.flatnonzero(np.from_dlpack(fits.cast(pa.uint8())))
+        texts = tokens.take(integer_array(found)).to_pylist()
+        return {
+            index: split_ending(text, self._endings)
             for index, text in zip(found.tolist(), texts, strict=True)
         }
 

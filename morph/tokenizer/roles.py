@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from morph._native.loader import kernel
 from morph.arrays.buffers import Bytes, Ints, integer_array, padded, strings_of
 from morph.tokenizer.characters import LOWER, MARK, UPPER, canonical, kind_at
-from morph.tokenizer.chunks import EMOJI, EMOTICON
+from morph.tokenizer.chunks import EMOJI, EMOTICON, unescaped
 from morph.tokenizer.rules import Rules
 
 (
@@ -41,7 +41,7 @@ LONG_WORD = 7
 SHAPES = {
     SHORT_NUMBER: r"\d\d?",
     THREE_DIGITS: r"\d{3}(?:,\d+|[:-][^\W\d]+)?",
-    DAY: r"(?:[0-3]?\d[-–])?[0-3]?\d\.(?:0?[1-9]|1[0-2])",
+    DAY: r"(?:[0-3]?\d(?:\.|\.\d\d?\.)?[-–])?[0-3]?\d\.(?:0?[1-9]|1[0-2])|\d\d?\.[-–]\d\d?",
     NUMBER: r"\d.*",
     PERIOD: r"\.",
     ELLIPSIS: r"\.+|…",
@@ -94,6 +94,7 @@ class RoleFinder:
     def __init__(self, rules: Rules) -> None:
         self._listed = dict.fromkeys(rules.abbreviations, ABBREVIATION)
         self._listed |= dict.fromkeys(rules.final_abbreviations, FINAL_ABBREVIATION)
+        self._listed |= dict.fromkeys(rules.stops, EXCLAMATION)
         self._spellings = spellings(self._listed)
 
     def __call__(self, tokens: pa.StringArray) -> tuple[Bytes, NDArray[np.bool_]]:
@@ -106,6 +107,7 @@ class RoleFinder:
             np.flatnonzero(roles == SYMBOL), find_spellings(tokens, self._spellings)
         )
         texts = tokens.take(integer_array(closer)).to_pylist()
+        texts = [unescaped(text) if text[:1] == "&" else text for text in texts]
         roles[closer] = [self._role(canonical(text)) for text in texts]
         small[closer] = [text[:1].islower() for text in texts]
         return roles, small
@@ -113,7 +115,7 @@ class RoleFinder:
     def _role(self, token: str) -> int:
         if not token[:1].isalpha():
             match = SHAPE.fullmatch(token)
-            return SHAPE_ROLES[match.lastindex or 0] if match else SYMBOL
+            return self._listed.get(token, SHAPE_ROLES[match.lastindex or 0] if match else SYMBOL)
         if token in self._listed:
             return self._listed[token]
         if token.isupper() and (len(token) == 1 or INITIALS.fullmatch(token)):

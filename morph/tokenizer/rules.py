@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 
 from morph.errors import MorphError
 
 FILE_NAME = "tokenizer.json"
-VERSION = 1
+VERSION = 2
+PATTERN_SETTINGS = ("joiners", "splitters", "word_starts", "word_ends", "tokens")
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,26 @@ class Rules:
     joiners: Sequence[str] = ("[-‐‑]", r":(?=[^\W\dA-Z_]{1,7}\b)")
     tokens: Sequence[str] = ()  # and for whole tokens, tried before words and punctuation
     contractions: Mapping[str, Sequence[str]] = field(default_factory=dict)  # ettei: että, ei
+    # The rest came with version 2.
+    endings: Mapping[str, Sequence[str]] = field(default_factory=dict)  # arlo: ar, lo
+    splitters: Sequence[str] = ()  # expressions for what never joins two parts
+    word_starts: Sequence[str] = ()  # for punctuation that belongs to the word after it
+    word_ends: Sequence[str] = ()  # and to the word before it
+    prefixes: Sequence[str] = ()  # tokens that are split from a word's start: l'
+    suffixes: Sequence[str] = ()  # and from its end: 'r
+    words: Sequence[str] = ()  # that stay whole, whatever punctuation they hold
+    stops: Sequence[str] = ()  # further tokens that end sentences as ? does
+
+    def to_json(self) -> str:
+        """A setting a line, and a line for each entry of a table."""
+        lines = [f'"version": {VERSION}']
+        for name, value in asdict(self).items():
+            text = json.dumps(value, ensure_ascii=False)
+            if isinstance(value, dict) and value:
+                rows = (json.dumps({key: value[key]}, ensure_ascii=False)[1:-1] for key in value)
+                text = "{\n    " + ",\n    ".join(rows) + "\n  }"
+            lines.append(f'"{name}": {text}')
+        return "{\n  " + ",\n  ".join(lines) + "\n}\n"
 
 
 def load_rules(folder: Path) -> Rules:
@@ -45,11 +66,16 @@ def _are_words(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) and item for item in value)
 
 
+def _is_ending(value: object) -> bool:
+    is_list = isinstance(value, list) and len(value) > 1
+    return is_list and isinstance(value[0], str) and _are_words(value[1:])  # type: ignore[index]
+
+
 def _check(settings: object) -> None:
     if not isinstance(settings, dict) or "version" not in settings:
         raise ValueError(f'expected an object with "version": {VERSION}')
-    if settings["version"] != VERSION:
-        raise ValueError(f"version {settings['version']!r} is not {VERSION}; upgrade morph")
+    if settings["version"] not in range(1, VERSION + 1):
+        raise ValueError(f"version {settings['version']!r} is not 1 to {VERSION}; upgrade morph")
     defaults = {each.name: each.default for each in fields(Rules)}
     for name, value in settings.items():
         if name == "version":
@@ -60,14 +86,17 @@ def _check(settings: object) -> None:
             fits, expected = isinstance(value, bool), "true or false"
         elif isinstance(defaults[name], tuple):
             fits, expected = _are_words(value), "a list of strings"
+        elif name == "endings":
+            fits = isinstance(value, dict) and all(map(_is_ending, value.values()))
+            expected = "an object that gives each ending the first word's end, and further words"
         else:
             fits = isinstance(value, dict) and all(_are_words(v) and v for v in value.values())
             expected = "an object that gives each contraction a list of words"
         if not fits:
             raise ValueError(f"{name} must be {expected}")
-    if "" in settings.get("contractions", ()):
-        raise ValueError("a contraction is empty")
-    patterns = *settings.get("joiners", ()), *settings.get("tokens", ())
+    if "" in (*settings.get("contractions", ()), *settings.get("endings", ())):
+        raise ValueError("a contraction or ending is empty")
+    patterns = [each for name in PATTERN_SETTINGS for each in settings.get(name, ())]
     re.compile("|".join(f"(?:{pattern})" for pattern in patterns))  # they are used as one
     for pattern in patterns:
         if re.compile(f"(?:{pattern})").fullmatch(""):

@@ -36,24 +36,25 @@ def _skip(data: Bytes, position: int, lowest: int, highest: int) -> tuple[int, i
         count += 1
 
 
-def _is_inside_chunk(data: Bytes, position: int) -> bool:
-    while position:
+def _start_of_chunk(data: Bytes, position: int) -> int:
+    """Of an overlong one, a place from which it is still overlong."""
+    limit = max(0, position - MAX_WORD_BYTES - 1)
+    while position > limit and kind_at(data, start_of_previous(data, position))[0] > LINE_END:
         position = start_of_previous(data, position)
-        kind = kind_at(data, position)[0]
-        if kind != MARK:
-            return kind > LINE_END
-    return False
+    return position
 
 
 @kernel
 def _find_spans(
-    data: Bytes, position: int, starts: Ints, ends: Ints, unusual: NDArray[np.intp]
+    data: Bytes, position: int, is_wary: bool, starts: Ints, ends: Ints, unusual: NDArray[np.intp]
 ) -> tuple[int, int]:
-    """Splits at white space, and round the word or number in a chunk such as `(word),`."""
+    """Splits at white space, and round the word or number in a chunk such as `(word),`.
+
+    If wary, it leaves every word with punctuation to the closer look.
+    """
     size = len(data) - PADDING
     count = unusual_count = 0
-    if _is_inside_chunk(data, position):
-        position = _skip(data, position, LOWER, 255)[0]  # the rest of an overlong word
+    position = _start_of_chunk(data, position)
     while position < size:
         kind, length = kind_at(data, position)
         if kind <= LINE_END or kind == MARK:
@@ -71,7 +72,7 @@ def _find_spans(
         position, marks = _skip(data, tail, QUOTE, 255)
         position, others = _skip(data, position, LOWER, 255)
         overlong = position - start > MAX_WORD_BYTES
-        if tail > body and not others and not overlong:
+        if tail > body and not others and not overlong and not (is_wary and marks):
             if body > start:
                 starts[count], ends[count] = start, body
                 count += 1
@@ -94,14 +95,20 @@ def _find_spans(
 class Scanner:
     def __init__(self, rules: Rules) -> None:
         self._split = ChunkSplitter(rules)
+        self._is_wary = any(word[:-1].isalnum() for word in rules.words)  # Yahoo!
         self._chunks = Vocabulary(KEPT_CHUNKS)
         self._bounds = Ragged()  # for each chunk, the start and end of each of its tokens
 
     def __call__(self, data: Bytes, begin: int) -> tuple[Ints, Ints]:
         """The tokens of padded data. A chunk of over `MAX_WORD_BYTES` is left as one span."""
+        starts, ends = self._from_chunk(data, begin)  # as a sentence may start inside one
+        first = np.searchsorted(starts, np.int32(begin))
+        return starts[first:], ends[first:]
+
+    def _from_chunk(self, data: Bytes, begin: int) -> tuple[Ints, Ints]:
         starts, ends = np.empty((2, len(data)), np.int32)
         unusual = np.empty(len(data) // 2, np.intp)
-        count, unusual_count = _find_spans(data, begin, starts, ends, unusual)
+        count, unusual_count = _find_spans(data, begin, self._is_wary, starts, ends, unusual)
         starts, ends, unusual = starts[:count], ends[:count], unusual[:unusual_count]
         if not unusual_count:
             return starts, ends

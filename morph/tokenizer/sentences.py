@@ -1,7 +1,8 @@
 """Groups tokens into sentences, and joins the tokens that only context shows to be one.
 
-A sentence starts only after white space, and nothing before its start affects it, so a stream can
-be taken up again at the start of any sentence.
+The starts are those that `boundaries` has marked or, for a model without its network, those that
+the rules here give. Nothing before a sentence's start affects it, so a stream can be taken up again
+at the start of any sentence.
 """
 
 from typing import Any
@@ -44,12 +45,15 @@ LOOKAHEAD = (MAX_OPENERS + 3) * (MAX_WORD_BYTES + MAX_GAP_BYTES)
 JOINED = -1
 Token = columns("start end id")  # the id may be JOINED
 
+# The marks of the gap before a token. After SHORTENED, the period is the word's before it.
+GOES_ON, SHORTENED, HYPHENATED, STARTS, BY_LAYOUT = range(5)
+
 # What follows a gap, and the weakest of these before which a sentence would end there.
 NOTHING, BOUND, CAPITAL, FIGURE, SMALL, CONTINUATION = range(6)
 
 
 @inlined
-def _is_bound(data: Bytes, starts: Ints, ends: Ints, index: int, mode: int) -> bool:
+def is_bound(data: Bytes, starts: Ints, ends: Ints, index: int, mode: int) -> bool:
     """Whether the layout alone parts this token from the one before it."""
     if index == len(starts):
         return True
@@ -86,7 +90,7 @@ def _what_follows(
 ) -> int:
     """How the text goes on at this token, past any dashes, quotes and brackets."""
     for index in range(first, first + MAX_OPENERS + 1):
-        if _is_bound(data, starts, ends, index, mode):
+        if is_bound(data, starts, ends, index, mode):
             return BOUND if index == first else CONTINUATION
         role = roles[ids[index]]
         if small[ids[index]]:
@@ -123,6 +127,8 @@ def find_sentences(
     ids: Ints,
     roles: Bytes,
     small: NDArray[np.bool_],
+    dotted: NDArray[np.bool_],
+    marks: Bytes,
     mode: int,
     attach_periods: bool,
     spaced_numbers: bool,
@@ -131,6 +137,7 @@ def find_sentences(
 ) -> tuple[int, int]:
     """Fills a row of `tokens` for each field of `Token`, and each sentence's first token.
 
+    `dotted` tokens keep their period whatever follows, and `marks` is empty if the rules decide.
     Returns the numbers of tokens and sentences.
     """
     count = sentences = place = groups = 0
@@ -139,8 +146,10 @@ def find_sentences(
     for index in range(len(starts)):
         role = roles[ids[index]]
         touches = index > 0 and starts[index] == ends[index - 1]
-        if index and not touches:
-            if place >= MAX_SENTENCE_TOKENS or _is_bound(data, starts, ends, index, mode):
+        if len(marks):
+            place = 0 if marks[index] >= STARTS else place
+        elif index and not touches:
+            if place >= MAX_SENTENCE_TOKENS or is_bound(data, starts, ends, index, mode):
                 place = 0
             elif ends_before > BOUND:
                 follows = _what_follows(data, starts, ends, ids, roles, small, index, mode)
@@ -153,7 +162,13 @@ def find_sentences(
         joins = False
         if role == PERIOD:
             ends_before = _period_ends_before(previous, place) if touches else FIGURE
-            if attach_periods and touches:
+            if touches and place and dotted[ids[index - 1]]:
+                joins = True
+            elif attach_periods and touches and len(marks):
+                after = marks[index + 1] if index + 1 < len(marks) else BY_LAYOUT
+                is_cut = after == BY_LAYOUT and previous in (ABBREVIATION, INITIAL)
+                joins = is_cut or (after == SHORTENED and not groups)
+            elif attach_periods and touches:
                 joins = previous in (ABBREVIATION, INITIAL)
                 # A period that also ends the sentence stays a word of its own.
                 if previous in (FINAL_ABBREVIATION, SHORT_NUMBER, THREE_DIGITS, DAY) and not groups:
@@ -171,6 +186,11 @@ def find_sentences(
                 plain = ends[index - 1] - starts[index - 1] <= 3
                 if previous in (SHORT_NUMBER, THREE_DIGITS) and plain:
                     joins = _is_one_space(data, ends[index - 1], starts[index])
+            if len(marks) and marks[index] == HYPHENATED:
+                # The hyphen may be a token of its own. A word is mended once, to bound its length.
+                is_apart = previous > NUMBER and place > 1
+                joins = tokens[Token.id, count - 1 - is_apart] != JOINED
+                count -= joins and is_apart
         groups = groups + 1 if joins and role == THREE_DIGITS else 0
 
         if joins:

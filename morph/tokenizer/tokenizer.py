@@ -1,6 +1,7 @@
 """The steps from bytes to words, in order, over a stream of any length."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,13 +23,16 @@ from morph.arrays.buffers import (
 from morph.arrays.ragged import offsets_of
 from morph.arrays.vocabulary import Vocabulary
 from morph.errors import MorphError
+from morph.tokenizer import boundaries
+from morph.tokenizer.knowledge import AnalyzedWords, Enclitics, Knowledge
 from morph.tokenizer.lines import CONTEXT, LINE_BREAKS
-from morph.tokenizer.multiwords import AnalyzedEnclitics, Enclitics, Multiwords
-from morph.tokenizer.roles import RoleFinder
+from morph.tokenizer.multiwords import Multiwords
+from morph.tokenizer.roles import RoleFinder, find_spellings, spellings
 from morph.tokenizer.rules import Rules, load_rules
 from morph.tokenizer.scanner import MAX_WORD_BYTES, Scanner
 from morph.tokenizer.sentences import JOINED, LOOKAHEAD, Token, find_sentences
 from morph.tokenizer.spacing import find_paragraphs, find_spaces, without_colours
+from morph.tokenizer.traits import Trait, TraitFinder
 
 BLOCK_BYTES = 1 << 21
 
@@ -70,7 +74,10 @@ def _character_start(data: bytes, position: int) -> int:
 
 
 class Tokenizer:
-    """Splits text by the rules in a model folder. Give each thread its own."""
+    """Splits text as a model folder says. Give each thread its own.
+
+    The folder's sentence network needs an analyser behind `enclitics`; without, rules stand in.
+    """
 
     def __init__(
         self,
@@ -80,6 +87,21 @@ class Tokenizer:
     ) -> None:
         self.rules = Rules() if folder is None else load_rules(Path(folder))
         self.vocabulary = Vocabulary() if vocabulary is None else vocabulary
+        self._knowledge = enclitics if isinstance(enclitics, Knowledge) else None
+        self._network, own = None, list[str]()
+        if self._knowledge:
+            analyzer = self._knowledge.analyzer
+            self._find_traits = TraitFinder(analyzer.tagset)
+            self._network = boundaries.load_network(Path(folder)) if folder else None
+            own = [form for form in getattr(analyzer, "user_forms", ()) if len(form.split()) == 1]
+        # A word's last period is joined late, so that it can end a sentence as well.
+        dotted = [word[:-1] for word in (*self.rules.words, *own) if word[1:].endswith(".")]
+        self._dotted_spellings = spellings(dotted)
+        self.rules = replace(
+            self.rules,
+            words=[word.removesuffix(".") or word for word in (*self.rules.words, *own)],
+            final_abbreviations=[*self.rules.final_abbreviations, *dotted],
+        )
         self._scan = Scanner(self.rules)
         self._find_roles = RoleFinder(self.rules)
         self._multiwords = Multiwords(self.rules, self.vocabulary, enclitics)
@@ -88,7 +110,7 @@ class Tokenizer:
     @classmethod
     def for_analyzer(cls, analyzer: Any) -> Tokenizer:
         vocabulary = Vocabulary()
-        return cls(analyzer.folder.path, vocabulary, AnalyzedEnclitics(analyzer, vocabulary))
+        return cls(analyzer.folder.path, vocabulary, AnalyzedWords(analyzer, vocabulary))
 
     def split(self, text: str, line_breaks: str = "auto") -> list[list[Word]]:
         """The sentences of a text."""
@@ -135,7 +157,8 @@ class Tokenizer:
     def _forget(self) -> None:
         self._generation = self.vocabulary.generation
         self._roles = np.empty(0, np.uint8)
-        self._small = np.empty(0, np.bool_)
+        self._small = self._dotted = np.empty(0, np.bool_)
+        self._traits = np.zeros((1, len(Trait)), np.int32)
         self._multiwords.forget()
 
     def _passage(
@@ -171,8 +194,8 @@ class Tokenizer:
         find_paragraphs(data, starts[bounds[:-1]], mode, origin, paragraph, paragraphs)
         return self._words(data, starts, ends, ids, bounds, origin, paragraphs, beginnings), resume
 
-    def _sentences(self, data: Bytes, begin: int, mode: int) -> tuple[Ints, Ints, Ints, Ints]:
-        """The tokens' starts, ends and ids, and the offsets of sentences among them."""
+    def scan(self, data: Bytes, begin: int = 0) -> boundaries.Tokens:
+        """The tokens of padded data, before any are joined, and with no marks yet."""
         starts, ends = self._scan(data, begin)
         overlong = np.flatnonzero(ends - starts > MAX_WORD_BYTES)
         if len(overlong):  # kept out of the vocabulary; their ids decide nothing
@@ -185,14 +208,36 @@ class Tokenizer:
         else:
             ids = self.vocabulary.intern_spans(data, starts, ends)
         if len(self._roles) < len(self.vocabulary):
-            roles, small = self._find_roles(self.vocabulary.strings(len(self._roles)))
-            self._roles = np.concatenate((self._roles, roles))
-            self._small = np.concatenate((self._small, small))
+            self._catch_up()
+        return boundaries.Tokens(
+            data, starts, ends, ids, self._traits, np.zeros(len(ids), np.uint8)
+        )
+
+    def _catch_up(self) -> None:
+        known = len(self._roles)
+        new = self.vocabulary.strings(known)
+        roles, small = self._find_roles(new)
+        dotted = np.zeros(len(new), np.bool_)
+        dotted[find_spellings(new, self._dotted_spellings) if self._dotted_spellings else []] = True
+        self._roles = np.concatenate((self._roles, roles))
+        self._small = np.concatenate((self._small, small))
+        self._dotted = np.concatenate((self._dotted, dotted))
+        if self._knowledge:
+            traits = self._find_traits(new, roles, small, self._knowledge.first_readings(known))
+            self._traits = np.concatenate((self._traits, traits))
+
+    def _sentences(self, data: Bytes, begin: int, mode: int) -> tuple[Ints, Ints, Ints, Ints]:
+        """The tokens' starts, ends and ids, and the offsets of sentences among them."""
+        scanned = self.scan(data, begin)
+        _, starts, ends, ids, _, marks = scanned
+        if self._network:
+            boundaries.mark(scanned, self._network, mode)
+        roles = self._roles, self._small, self._dotted, marks if self._network else marks[:0]
         tokens = np.empty((len(Token), len(ids)), np.int32)
         bounds = np.empty(len(ids) + 1, np.int32)
         settings = mode, self.rules.attach_periods, self.rules.spaced_numbers
         count, sentences = find_sentences(
-            data, starts, ends, ids, self._roles, self._small, *settings, tokens, bounds
+            data, starts, ends, ids, *roles, *settings, tokens, bounds
         )
         bounds[sentences] = count
         starts, ends, ids = tokens[:, :count]

@@ -71,6 +71,10 @@ WORDS = [
     (None, "ok👍🏽👨‍👩‍👧🇫🇮❤️ x", "ok|👍🏽|👨‍👩‍👧|🇫🇮|❤️|x"),
     (None, "Москва, हिन्दी भाषा, 東京 NRK:s", "Москва|,|हिन्दी|भाषा|,|東京|NRK:s"),
     (None, "\ufeffa\xa0b\u200bc\0d \xad \u200ee", "a|b|c|d|e"),
+    ("fi", "p&ouml;yt&auml;, vaa&#39;an &quot;", "p&ouml;yt&auml;|,|vaa&#39;an|&quot;"),
+    ("pl", "&#322;adny by&#x142;, sms-a tir-ów", "&#322;adny|by&#x142;|,|sms-a|tir-ów"),
+    ("fi", "1.–3.5. ja 12.3.-14.4. tai 3.–5. päivä", "1.–3.5.|ja|12.3.-14.4.|tai|3.–5.|päivä"),
+    (None, "Notes.Old.txt VB.NET", "Notes.Old.txt|VB.NET"),
     (None, "a\ud83d b", "a|\ufffd|b"),
     (None, " \n ", ""),
 ]  # fmt: skip
@@ -239,7 +243,9 @@ def test_a_model_brings_its_own_rules(tmp_path):
     [
         ("{", "line 1"),
         ("[]", "version"),
-        ('{"version": 2}', "upgrade"),
+        ('{"version": 3}', "upgrade"),
+        ('{"version": 2, "endings": {"lo": ["lo"]}}', "further words"),
+        ('{"version": 2, "word_ends": ["x?"]}', "empty text"),
         ('{"version": 1, "hyphen": true}', "unknown setting 'hyphen'"),
         ('{"version": 1, "abbreviations": "np"}', "list of strings"),
         ('{"version": 1, "contractions": {"zum": []}}', "list of words"),

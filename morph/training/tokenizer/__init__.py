@@ -1,0 +1,1 @@
+"""Learns a tokenizer from a treebank's text."""
