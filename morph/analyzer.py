@@ -211,7 +211,8 @@ class Analyzer:
     def _generator(self) -> Generator:
         from morph.lexicon.generation import Generator
 
-        return Generator(self.lexicon, self.user_lexicon, self.tagset, self._head_of)
+        fills_gaps = "gaps" in self.folder.manifest.steps
+        return Generator(self.lexicon, self.user_lexicon, self.tagset, self._head_of, fills_gaps)
 
     def _head_of(self, lemma: str) -> str:
         """A compound's last part, or any other lemma itself."""

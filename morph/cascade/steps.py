@@ -62,8 +62,12 @@ STEPS = {
     "rare names": 16,
     "as typed": 32,
     "agreement": 64,
+    "rare words": 128,
+    "capitals": 256,
+    "gaps": 0,  # a step of generation alone
 }
-CASE, DIACRITICS, COMPOUNDS, NAMES, RARE_NAMES, AS_TYPED, AGREEMENT = STEPS.values()
+CASE, DIACRITICS, COMPOUNDS, NAMES, RARE_NAMES, AS_TYPED, AGREEMENT, *_ = STEPS.values()
+RARE_WORDS, CAPITALS = STEPS["rare words"], STEPS["capitals"]
 
 LEXICON, SHAPED, RESTORED = int(Origin.LEXICON), int(Origin.SHAPE), int(Origin.RESTORED)
 USER = int(Origin.USER)
@@ -230,6 +234,16 @@ def _may_be_new_name(work: Workspace, word: int, steps: int) -> bool:
     return bool(steps & NAMES and lowered or steps & RARE_NAMES and rare)
 
 
+def _may_have_more(work: Workspace, word: int) -> bool:
+    """Whether a treebank can have missed readings of the word, as it seldom had it."""
+    for row in range(word * MAX_LEMMAS, word * MAX_LEMMAS + work.words[word, Word.lemmas]):
+        origin = work.lemmas[row, Lemma.origin]
+        is_common = origin == LEXICON and work.lemmas[row, Lemma.commonness] >= RARE
+        if is_common or origin in (USER, SHAPED):
+            return False
+    return _fits(work, word)
+
+
 def _length(work: Workspace, word: int) -> int:
     return work.words[word, Word.end] - work.words[word, Word.start]
 
@@ -270,6 +284,12 @@ def _try_capitals(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> N
         look_up(lexicon, work, word, UPPER, LEXICON, FREE)
 
 
+def _hides_marks(work: Workspace, word: int) -> bool:
+    """Capitals do even in careful text: ΧΩΡΑ is χώρα, and Işık is ışık."""
+    is_dotless = work.text[work.words[word, Word.start]] == ord("I")
+    return work.words[word, Word.casing] == UPPER or is_dotless
+
+
 def _is_restorable(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
     wanted = steps & DIACRITICS and not _has_readings(work, word)
     return bool(wanted) and (bool(steps & AS_TYPED) or lacks_accents(lexicon, work, word))
@@ -299,7 +319,11 @@ def _try_rewrites(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> N
 
 def _try_diacritics(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
     found = False
-    if steps & AS_TYPED and steps & DIACRITICS:
+    if steps & CAPITALS and _hides_marks(work, word):
+        found = add_accented(lexicon, work, word, False)
+        for row in range(word * MAX_LEMMAS, word * MAX_LEMMAS + work.words[word, Word.lemmas]):
+            work.lemmas[row, Lemma.penalty] = 0  # as nothing was mistyped
+    elif steps & AS_TYPED and steps & DIACRITICS:
         found = add_accented(lexicon, work, word, False)
     elif _is_restorable(lexicon, work, word, steps):
         _look_up_cases(lexicon, work, word, steps, RESTORED, FREE)
@@ -357,7 +381,8 @@ def propose(lexicon: Lexicon, work: Workspace, count: int, steps: int) -> int:
     for word in range(count):
         if word % WORDS_FETCHED == 0:
             fetch_stems(lexicon, work, word, min(count, word + WORDS_FETCHED))
-        if not _analyse(lexicon, work, word, steps):
+        is_settled = _analyse(lexicon, work, word, steps)
+        if not is_settled or (steps & RARE_WORDS and _may_have_more(work, word)):
             work.listed[wanted] = word
             wanted += 1
         if steps & CASE and not _is_lower(work, word):

@@ -10,12 +10,37 @@ from typing import NamedTuple
 from morph._native.loader import kernel
 from morph.arrays.ragged import Table, columns
 from morph.arrays.trie import lower_bound
-from morph.cascade.workspace import CERTAIN, LOWER, TITLE, Word, Workspace, respell
-from morph.guessers.candidates import KEEPS_CASE, Class, Guide, Inputs, LemmaRule, guessable_length
+from morph.cascade.workspace import (
+    CERTAIN,
+    LOWER,
+    TITLE,
+    Word,
+    Workspace,
+    copy,
+    copy_string,
+    respell,
+)
+from morph.guessers.candidates import (
+    KEEPS_CASE,
+    Class,
+    Guide,
+    Inputs,
+    LemmaRule,
+    Start,
+    guessable_length,
+    stem_letter,
+)
 from morph.guessers.kin import EVIDENCE_WITH_KIN
 from morph.guessers.neighbours import LONGEST_ENDING, Neighbour, follow, list_neighbours
 from morph.lexicon.letters import lower, mix
-from morph.lexicon.tables import LexemeRow, Lexicon, PatternRow, SupplementRow
+from morph.lexicon.tables import (
+    MAX_LENGTH,
+    LexemeRow,
+    Lexicon,
+    PatternRow,
+    SupplementRow,
+    stands_at,
+)
 
 Edit = columns("pair change reliability")
 CodedTag = columns("code label")
@@ -24,7 +49,9 @@ Kin = columns("lexeme shared pair start")  # what `list_kin` makes of a neighbou
 KIN_A_SEARCH = 24
 HEADS = 2  # places where a compound's last part may start
 SHORTEST_HEAD = 4
-MOST_KIN = KIN_A_SEARCH * (2 + HEADS)
+CHANGES = 2  # of its start that are tried on a word
+MOST_KIN = KIN_A_SEARCH * (2 + HEADS + CHANGES)
+FIRST_CHANGE = 8  # among the kinds of pair
 WORTH_PROPOSING = CERTAIN // 12
 
 # A candidate's evidence from whole words, and the same again from last parts.
@@ -40,26 +67,58 @@ class Analogies(NamedTuple):
 
 def list_kin(lexicon: Lexicon, guide: Guide, work: Workspace, word: int) -> int:
     """Lists in `work.features` the known forms like the word, in either case, or like its end."""
-    stems, found, count, casing = lexicon.stems, work.features, 0, work.words[word, Word.casing]
-    start = 0
+    stems = guide.bare_stems if len(guide.bare_lexemes) else lexicon.stems
+    casing = work.words[word, Word.casing]
+    start, count = 0, _list_unchanged(lexicon, guide, work, word)
     for search in range(2 + HEADS):
         length = respell(work, lexicon.letters, word, TITLE if search == 0 else LOWER)
+        _drop_accents(guide, work.spelling, length)
         if search >= 2:
             start = _next_head(stems, work, max(2, start + 1), length)
             if start == 0:
                 break
-        first, most = count, count + KIN_A_SEARCH
-        count = list_neighbours(
-            stems, guide.stem_ends, work.spelling, start, length, work.path, found, count, most
-        )
         # Pairs of words in different cases, and pairs with last parts, are learnt apart.
         kind = 2 if start else int((search == 0) != (casing != LOWER)) * (3 + search)
-        for row in range(first, count):
-            pair = mix(
-                mix(found[row, Neighbour.own_ending], kind << 24),
-                found[row, Neighbour.other_ending],
-            )
-            found[row, Kin.pair], found[row, Kin.start] = pair, start
+        count = _add_kin(lexicon, guide, work, start, length, kind, count)
+    respell(work, lexicon.letters, word, LOWER)
+    return count
+
+
+def _drop_accents(guide: Guide, spelling: Table, length: int) -> None:
+    for place in range(length if len(guide.bare_lexemes) else 0):
+        spelling[place] = stem_letter(guide, spelling, place, length)
+
+
+def _add_kin(
+    lexicon: Lexicon, guide: Guide, work: Workspace, start: int, length: int, kind: int, count: int
+) -> int:
+    """Adds the neighbours of `work.spelling[start:]` to those listed, as pairs of this kind."""
+    is_bare, found, most = len(guide.bare_lexemes) > 0, work.features, count + KIN_A_SEARCH
+    stems = guide.bare_stems if is_bare else lexicon.stems
+    ends = guide.bare_stem_ends if is_bare else guide.stem_ends
+    last = list_neighbours(stems, ends, work.spelling, start, length, work.path, found, count, most)
+    for row in range(count, last):
+        if is_bare:
+            found[row, Kin.lexeme] = guide.bare_lexemes[found[row, Neighbour.lexeme]]
+        own, other = found[row, Neighbour.own_ending], found[row, Neighbour.other_ending]
+        found[row, Kin.pair], found[row, Kin.start] = mix(mix(own, kind << 24), other), start
+    return last
+
+
+def _list_unchanged(lexicon: Lexicon, guide: Guide, work: Workspace, word: int) -> int:
+    """Lists the forms like the word with a change of its start undone: for gathod, cathod."""
+    strings, spelling, count, tried = guide.strings, work.spelling, 0, 0
+    for change in range(len(guide.starts) - 1, -1, -1):
+        length = respell(work, lexicon.letters, word, LOWER)
+        cut, lead = guide.starts[change, Start.cut], guide.starts[change, Start.lead]
+        fits = length + strings[lead] <= MAX_LENGTH and stands_at(strings, cut, spelling, 0, length)
+        if tried == CHANGES or not fits:
+            continue
+        rest = copy(spelling, strings[cut], length, work.path, 0)
+        length = copy(work.path, 0, rest, spelling, copy_string(strings, lead, spelling, 0))
+        _drop_accents(guide, spelling, length)
+        count = _add_kin(lexicon, guide, work, 0, length, FIRST_CHANGE + change, count)
+        tried += 1
     return count
 
 
@@ -129,7 +188,8 @@ def _support(
         if reliability < WORTH_PROPOSING:
             return
         classes[row, place] = label
-        inputs.rules[row, place, LemmaRule.start] = 0
+        inputs.rules[row, place, LemmaRule.start] = inputs.rules[row, place, LemmaRule.lead] = 0
+        inputs.rules[row, place, LemmaRule.stress] = -1
         inputs.rules[row, place, LemmaRule.end] = start if lemma else length
         inputs.rules[row, place, LemmaRule.add] = lemma
     evidence, column = inputs.evidence[row, place], ANALOGY_EVIDENCE // 2 if start else 0
@@ -159,12 +219,18 @@ def _has_lemma(
     strings, letters = guide.strings, lexicon.letters
     rule = inputs.rules[row, place]
     first, end, added = rule[LemmaRule.start], rule[LemmaRule.end], rule[LemmaRule.add]
+    lead = rule[LemmaRule.lead]
+    first -= strings[lead]
     if end - first + strings[added] != start + strings[lemma]:
         return False
     capital = guide.classes[inputs.classes[row, place], Class.case_rule] == KEEPS_CASE
     for index in range(start + strings[lemma]):
-        kept = first + index < end
-        own = work.spelling[first + index] if kept else strings[added + 1 + first + index - end]
+        if index < strings[lead]:
+            own = strings[lead + 1 + index]
+        elif first + index < end:
+            own = stem_letter(guide, work.spelling, first + index, rule[LemmaRule.stress])
+        else:
+            own = strings[added + 1 + first + index - end]
         other = work.spelling[index] if index < start else strings[lemma + 1 + index - start]
         if own != other and not (capital and own == lower(letters, other)):
             return False

@@ -3,7 +3,9 @@
 import math
 from typing import NamedTuple
 
-from morph._native.loader import kernel
+import numpy as np
+
+from morph._native.loader import inlined, kernel
 from morph.analysis import Origin
 from morph.arrays.ragged import Table, columns
 from morph.arrays.suffix_tree import Item, SuffixNode
@@ -22,11 +24,10 @@ from morph.cascade.workspace import (
     Workspace,
     add_lemma,
     add_reading,
-    copy,
     copy_string,
     respell,
 )
-from morph.lexicon.letters import NINE, ZERO, lower, plain
+from morph.lexicon.letters import NINE, ZERO, lower, plain, upper
 from morph.lexicon.tables import MAX_LENGTH, Lexicon, stands_at
 
 GUESS = int(Origin.GUESS)
@@ -38,8 +39,13 @@ ALL_WORDS = 2  # the first letter of a key: this, or its `group_of`
 Class = columns("prefix strip append case_rule word_class first_tag")
 # Case rules. Data with tags only leaves words UNCHANGED; an analogy BORROWS a known lemma.
 LOWERS, KEEPS_CASE, UNCHANGED, BORROWS = range(4)
-# A candidate's lemma is spelling[LemmaRule.start:LemmaRule.end] and then the string LemmaRule.add.
-LemmaRule = columns("start end add")
+# A candidate's lemma is the string `lead`, spelling[start:end], and the string `add`.
+# If `stress` is not -1, that is the one place in the spelling to have an accent.
+LemmaRule = columns("start end add lead stress")
+Inner = columns("lead accent")  # what a class changes before a word's ending
+AS_IT_IS, NO_ACCENT = range(2)  # NO_ACCENT + n puts the accent on the stem's nth vowel from its end
+Accent = columns("marked bare")
+Start = columns("cut lead")  # a change at a word's start: the form's letters, and the lemma's
 
 # What each of the two walks down the suffix tree says of a candidate.
 TreeEvidence = columns("estimate log_estimate depth_lost log_count")
@@ -57,6 +63,13 @@ class Guide(NamedTuple):
     lemma_endings: Table  # a hash table of how the lemmas of each word class end
     stem_ends: Table  # for each lexeme, a byte for each of its stem's last four letters
     kin_lemmas: Table  # with analogies, each lexeme's lemma as a string; empty without lemmas
+    starts: Table = np.zeros((0, len(Start)), np.int32)
+    accents: Table = np.zeros((0, len(Accent)), np.int32)
+    inner: Table = np.zeros((0, len(Inner)), np.int32)  # empty if only endings change
+    # With accents, analogies search a trie of bare stems, whose items are these lexemes.
+    bare_stems: Table = np.zeros((0, len(Node)), np.int32)
+    bare_stem_ends: Table = np.zeros(0, np.int32)
+    bare_lexemes: Table = np.zeros(0, np.int32)
 
 
 class Inputs(NamedTuple):
@@ -90,10 +103,42 @@ def group_of(prefix: int, capitalised: bool) -> int:
     return ALL_WORDS + 2 * prefix + int(capitalised)
 
 
+def lead_of(guide: Guide, label: int) -> int:
+    return guide.inner[label, Inner.lead] if len(guide.inner) else 0
+
+
+def _twin(accents: Table, letter: int, column: int) -> int:
+    """The letter with its accent or without, or 0 if it never has one."""
+    for row in range(len(accents)):
+        if letter == accents[row, Accent.marked] or letter == accents[row, Accent.bare]:
+            return accents[row, column]
+    return 0
+
+
+def _stress_of(guide: Guide, spelling: Table, end: int, label: int) -> int:
+    accent = guide.inner[label, Inner.accent] if len(guide.inner) else AS_IT_IS
+    if accent == AS_IT_IS:
+        return -1
+    stress = end
+    for place in range(end - 1, -1, -1):  # a short stem has the accent as far back as it can
+        if accent > NO_ACCENT and _twin(guide.accents, spelling[place], Accent.bare):
+            accent, stress = accent - 1, place
+    return stress
+
+
+@inlined
+def stem_letter(guide: Guide, spelling: Table, place: int, stress: int) -> int:
+    """The letter that a lemma has for this one of the word's."""
+    if stress < 0:
+        return spelling[place]
+    twin = _twin(guide.accents, spelling[place], Accent.marked if place == stress else Accent.bare)
+    return twin or spelling[place]
+
+
 def _fits(guide: Guide, spelling: Table, length: int, label: int) -> bool:
     prefix, strip = guide.classes[label, Class.prefix], guide.classes[label, Class.strip]
     stem = length - strip - guide.strings[prefix]
-    if stem < (2 if strip else 1):
+    if stem < (2 if strip and not lead_of(guide, label) else 1):
         return False
     return stands_at(guide.strings, prefix, spelling, 0, length)
 
@@ -142,6 +187,10 @@ def _walk_tree(
                 ]
                 inputs.rules[row, place, LemmaRule.end] = length - guide.classes[label, Class.strip]
                 inputs.rules[row, place, LemmaRule.add] = guide.classes[label, Class.append]
+                inputs.rules[row, place, LemmaRule.lead] = lead_of(guide, label)
+                inputs.rules[row, place, LemmaRule.stress] = _stress_of(
+                    guide, work.spelling, inputs.rules[row, place, LemmaRule.end], label
+                )
             if evidence[row, place, column + TreeEvidence.log_count] == 0:
                 evidence[row, place, column + TreeEvidence.depth_lost] = 2 / (2 + depth - 1 - level)
                 evidence[row, place, column + TreeEvidence.log_count] = math.log(1 + seen) / 4
@@ -176,6 +225,9 @@ def find_candidates(
         for index in range(1, len(lexicon.prefixes)):
             if stands_at(lexicon.text, lexicon.prefixes[index], work.spelling, 0, length):
                 prefix = index
+        for index in range(len(guide.starts)):
+            if stands_at(guide.strings, guide.starts[index, Start.cut], work.spelling, 0, length):
+                prefix = len(lexicon.prefixes) + index
         capitalised = work.words[word, Word.casing] != LOWER
         group = group_of(prefix, capitalised)
         if group != ALL_WORDS:
@@ -205,8 +257,12 @@ def add_guesses(
     inputs: Inputs,
     chances: Table,
     least: int,
+    floor: float,
 ) -> None:
-    """Adds the readings whose candidates together have the chance `least`, or else the best."""
+    """Adds the readings whose candidates together have the chance `least`, or else the best.
+
+    A candidate under `floor` counts only if none is much likelier.
+    """
     pool, classes, rules = work.pool, inputs.classes, inputs.rules
     for row in range(len(wanting)):
         word, best = wanting[row], 0.0
@@ -215,7 +271,7 @@ def add_guesses(
         first = word * MAX_READINGS + work.words[word, Word.readings]
         for place in range(classes.shape[1]):
             label, chance = classes[row, place], chances[row, place]
-            if label == 0 or chance < min(best / 4, 0.02):
+            if label == 0 or chance < min(best / 4, floor):
                 continue
             rule = guide.classes[label, Class.case_rule]
             casing = AS_WRITTEN if rule in (KEEPS_CASE, UNCHANGED) else LOWER
@@ -223,7 +279,13 @@ def add_guesses(
                 casing = TITLE if guide.classes[label, Class.strip] else AS_WRITTEN
             respell(work, lexicon.letters, word, casing)
             start, end = rules[row, place, LemmaRule.start], rules[row, place, LemmaRule.end]
-            end = copy(work.spelling, start, end, pool, pool[0])
+            led = copy_string(guide.strings, rules[row, place, LemmaRule.lead], pool, pool[0])
+            for index in range(start, end):
+                stress = rules[row, place, LemmaRule.stress]
+                pool[led + index - start] = stem_letter(guide, work.spelling, index, stress)
+            end += led - start
+            if rule == KEEPS_CASE and start and len(guide.inner):  # Nghaerdydd is Caerdydd
+                pool[pool[0]] = upper(lexicon.letters, pool[pool[0]])
             end = copy_string(guide.strings, rules[row, place, LemmaRule.add], pool, end)
             lemma = add_lemma(work, lexicon.letters, word, end, GUESS, casing)
             probability = max(1, int(CERTAIN * (0.0 + chance) + 0.5))

@@ -21,6 +21,7 @@ from morph.guessers.candidates import (
     count_candidates,
     guessable_length,
     key_letter,
+    stem_letter,
 )
 from morph.guessers.neighbours import Neighbour, follow, list_neighbours
 from morph.lexicon.letters import mix
@@ -73,7 +74,7 @@ def _same_lemma_before(guide: Guide, inputs: Inputs, row: int, place: int) -> in
         other = inputs.classes[row, earlier]
         differs = classes[other, Class.word_class] ^ classes[label, Class.word_class]
         differs |= classes[other, Class.case_rule] ^ classes[label, Class.case_rule]
-        for column in (LemmaRule.start, LemmaRule.end, LemmaRule.add):
+        for column in range(rules.shape[2]):
             differs |= rules[row, earlier, column] ^ rules[row, place, column]
         if not differs:
             return earlier
@@ -90,12 +91,18 @@ def _hash_lemmas(guide: Guide, work: Workspace, inputs: Inputs, row: int, count:
             inputs.rules[row, place, LemmaRule.add],
         )
         kept, added = end - inputs.rules[row, place, LemmaRule.start], guide.strings[append]
+        lead = inputs.rules[row, place, LemmaRule.lead]
+        stress = inputs.rules[row, place, LemmaRule.stress]
+        size = guide.strings[lead] + kept + added
         hashed = mix(guide.classes[inputs.classes[row, place], Class.word_class], 0)
-        for depth in range(min(kept + added, LEMMA_DEPTH) if hashes[place, TWIN] == place else 0):
+        for depth in range(min(size, LEMMA_DEPTH) if hashes[place, TWIN] == place else 0):
             if depth < added:
                 hashed = mix(hashed, key_letter(guide.strings[append + added - depth]))
+            elif depth < added + kept:
+                letter = stem_letter(guide, work.spelling, end + added - 1 - depth, stress)
+                hashed = mix(hashed, key_letter(letter))
             else:
-                hashed = mix(hashed, key_letter(work.spelling[end + added - 1 - depth]))
+                hashed = mix(hashed, key_letter(guide.strings[lead + size - depth]))
             hashes[place, depth] = hashed
             if depth < added + USUAL_MATCH:
                 prefetch(table.ctypes.data + (hashed * len(table) >> 31) * table.itemsize)
@@ -111,6 +118,7 @@ def _describe_lemmas(guide: Guide, work: Workspace, inputs: Inputs, row: int, co
                 evidence[row, place, column] = evidence[row, twin, column]
             continue
         kept = inputs.rules[row, place, LemmaRule.end] - inputs.rules[row, place, LemmaRule.start]
+        kept += guide.strings[inputs.rules[row, place, LemmaRule.lead]]
         added = guide.strings[inputs.rules[row, place, LemmaRule.add]]
         size = min(kept + added, LEMMA_DEPTH)
         longest = whole = common = 0

@@ -20,8 +20,9 @@ from morph.model_folder.folder import ModelFolder
 from morph.model_folder.network import Network
 
 WORDS_A_RUN = 128  # so that the network's tensors stay in the processor's cache
-
-# The module of each recipe's `load_guesser(folder, lexicon, backend)`.
+FLOOR = (
+    0.02  # the chance under which a candidate is passed over, if the model's threshold is higher
+)
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,8 @@ class Describer:
 
 
 class CandidateGuesser:
-    def __init__(self, describer: Describer, network: Network) -> None:
-        self._describer, self._network = describer, network
+    def __init__(self, describer: Describer, network: Network, floor: float) -> None:
+        self._describer, self._network, self._floor = describer, network, floor
         self._local = threading.local()
 
     def add_guesses(self, work: Workspace, wanting: Table, least: int) -> None:
@@ -73,7 +74,8 @@ class CandidateGuesser:
         for start in range(0, len(wanting), WORDS_A_RUN):
             words = wanting[start : start + WORDS_A_RUN]
             chances = self._network(*describer.describe(work, words, inputs, places)[:4])
-            add_guesses(describer.lexicon, describer.guide, work, words, inputs, chances, least)
+            tables = describer.lexicon, describer.guide
+            add_guesses(*tables, work, words, inputs, chances, least, self._floor)
 
 
 def load_guesser(folder: ModelFolder, lexicon: Lexicon, backend: str) -> Guesser:
@@ -85,4 +87,4 @@ def load_guesser(folder: ModelFolder, lexicon: Lexicon, backend: str) -> Guesser
 
     network = load_network(folder, backend, build)
     describer = Describer(lexicon, guide, analogies, settings["candidates"], settings["seeks_kin"])
-    return CandidateGuesser(describer, network)
+    return CandidateGuesser(describer, network, min(FLOOR, folder.manifest.threshold))

@@ -1,4 +1,4 @@
-"""Further evidence for the guesser: the word in another case, and known words that it ends in.
+"""Further evidence for the guesser: the word's own entry, and known words that it ends in.
 
 A model whose cascade analyses compounds has used these already, and saves the time.
 """
@@ -30,7 +30,7 @@ from morph.guessers.candidates import (
 from morph.guessers.evidence import EVIDENCE, WORD_FEATURES, describe_neighbours, note
 from morph.guessers.neighbours import LONGEST_ENDING, SHORTEST_KIN, follow
 from morph.lexicon.letters import mix
-from morph.lexicon.tables import FREE, Lexicon, TagRow, stands_at
+from morph.lexicon.tables import FREE, NATS, Lexicon, TagRow, stands_at
 
 LEXICON = int(Origin.LEXICON)
 
@@ -60,10 +60,11 @@ def _describe_kin(
     slot, column = (CASE_KIN, BY_CASE) if size == length else (HEAD_KIN, BY_HEAD)
     readings, first = work.readings, SPARE * MAX_READINGS
     last = first + min(work.words[SPARE, Word.readings], 24)
-    categories = 0
+    categories = uses = 0
     for reading in range(first, last):
         tag = readings[reading, Proposal.tag]
         categories |= 1 << lexicon.tags[tag, TagRow.category]
+        uses = max(uses, work.lemmas[readings[reading, Proposal.lemma], Lemma.commonness])
         if reading - first < 3:
             note(
                 inputs.features,
@@ -72,7 +73,10 @@ def _describe_kin(
                 slot,
                 lexicon.tags[tag, TagRow.hash],
             )
-    note(inputs.features, row, slot, slot + 1, mix(categories, min(size, 8) << 20))
+    # How well the word itself is attested tells how likely it is to have further readings.
+    uses = min(2 * uses // NATS, 7) if size == length else 0
+    measure = uses << 24 if uses else min(size, 8) << 20
+    note(inputs.features, row, slot, slot + 1, mix(categories, measure))
     strength = 1.0 if size == length else min(size, 9) / 6
     for place in range(count_candidates(inputs, row)):
         label = inputs.classes[row, place]
@@ -82,6 +86,7 @@ def _describe_kin(
         )
         append = inputs.rules[row, place, LemmaRule.add]
         kept = inputs.rules[row, place, LemmaRule.end] - inputs.rules[row, place, LemmaRule.start]
+        kept += guide.strings[inputs.rules[row, place, LemmaRule.lead]]
         shared = in_class = same_lemma = 0
         for reading in range(
             first, last if categories >> guide.classes[label, Class.word_class] & 1 else 0
@@ -126,9 +131,7 @@ def gather_kin(
             describe_neighbours(
                 lexicon, guide, work, inner, length, inputs, row, HEAD_NEIGHBOURS, BY_HEAD_NEIGHBOUR
             )
-        found = work.words[word, Word.casing] != LOWER and _find_kin(
-            lexicon, work, 0, length, end_count
-        )
+        found = _find_kin(lexicon, work, 0, length, end_count)
         respell(work, lexicon.letters, word, TITLE)
         if found or _find_kin(lexicon, work, 0, length, end_count):
             _describe_kin(lexicon, guide, work, length, length, inputs, row)

@@ -11,6 +11,7 @@ import numpy as np
 from morph.analysis import ORIGIN_NAMES, Form, Origin
 from morph.arrays.ragged import Table
 from morph.errors import MorphError
+from morph.lexicon.gaps import Cells, GapFiller
 from morph.lexicon.paradigms import Entry, Paradigms, inflected_like
 from morph.lexicon.tables import MAX_LENGTH, NATS, Lexicon, takes_new_parts, with_each_tail
 from morph.lexicon.tagset import Tagset
@@ -19,6 +20,7 @@ Wanted = tuple[str | None, frozenset[str]]  # a UPOS and features
 # Its prefix, suffix with any tail, tag, UPOS and FEATS; its group in the order; and its rarity.
 Cell = tuple[str, str, str, str, str, int, int]
 
+WHOLE = 4  # cells; a pattern with fewer is a piece of a paradigm
 CACHED_CELLS = 1_000_000
 MARKED = re.compile("Style=|Typo=Yes|Abbr=Yes|Polite=Depr")
 FEATURE_COST = NATS // 2  # so that of two unattested forms the plainer is first
@@ -31,9 +33,12 @@ class Generator:
         user_lexicon: Lexicon | None,
         tagset: Tagset,
         head_of: Callable[[str], str],
+        fills_gaps: bool = False,
     ) -> None:
         self._lexicon, self._rows = lexicon, tagset.rows
         self._paradigms = Paradigms(lexicon, tagset)
+        self._tag_ids = tagset.ids if fills_gaps else {}
+        self._gaps = GapFiller(self._paradigms, tagset) if fills_gaps else None
         self._sources = [(self._paradigms, Origin.LEXICON)]
         if user_lexicon:
             self._sources.insert(0, (Paradigms(user_lexicon, tagset), Origin.USER))
@@ -53,6 +58,11 @@ class Generator:
         found = [(each, *source) for source in self._sources for each in source[0].of(lemma, upos)]
         if not found and guess:
             found = self._guessed(lemma, head, upos)
+            # One lemma of a word list is too poor a model for a whole paradigm.
+            if self._gaps and all(
+                len(self._paradigms.pattern(e.pattern)) < WHOLE for e, *_ in found
+            ):
+                found = []
         forms, places = [], []
         new = tuple.__new__  # three times as fast as the named tuple's own constructor
         for (_, stem, pattern, commonness), source, origin in found:
@@ -67,7 +77,16 @@ class Generator:
                 places += [(is_later, cell[-2], cell[-1] - commonness) for cell in cells]
         if places:
             forms = [forms[index] for index in sorted(range(len(forms)), key=places.__getitem__)]
-        return list(dict.fromkeys(forms)) if len(found) > 1 else forms
+        forms = list(dict.fromkeys(forms)) if len(found) > 1 else forms
+        if self._gaps and guess and lemma and all(origin != Origin.USER for *_, origin in found):
+            forms += self._filled(self._gaps(lemma, [entry for entry, *_ in found], upos), wanted)
+        return forms
+
+    def _filled(self, cells: Cells, wanted: Wanted) -> list[Form]:
+        fits, name = self._wanted_tags(wanted), ORIGIN_NAMES[Origin.GUESS]
+        tags = sorted((self._sizes[self._tag_ids[tag]], self._tag_ids[tag]) for tag in cells)
+        rows = (self._rows[tag] for _, tag in tags if fits[tag])
+        return [Form(cells[tag], upos, feats, tag, name) for tag, upos, feats in rows]
 
     def _guessed(
         self, lemma: str, head: str, upos: str | None

@@ -101,6 +101,17 @@ class Paradigms:
                     return found
         return []
 
+    def nearest(self, lemma: str) -> Iterator[Entry]:
+        """Every lexeme, those whose lemmas share more of this one's end first."""
+        lexicon, met = self._lexicon, np.zeros(0, np.int32)
+        for ending in reversed([self._endings[""], *self._narrow(lemma)]):
+            new, met = np.setdiff1d(ending.lexemes, met, assume_unique=True), ending.lexemes
+            # In the table's order, the first few would all begin with one letter.
+            for lexeme in map(int, np.random.default_rng(0).permutation(new)):
+                cut, added = lexicon.lexemes[lexeme, [LexemeRow.cut, LexemeRow.add]].tolist()
+                stem = self._stem(lexeme)
+                yield self._lexeme(lexeme, stem[: len(stem) - cut] + string_at(lexicon.text, added))
+
     def supplements(self, pattern: int) -> Table:
         """The pattern's rows that are whole words, and not only parts of compounds."""
         return self._lexicon.supplements[self._free_rows(pattern)]

@@ -1,6 +1,6 @@
 """Starts a model folder from a compiled lexicon; recipes then add their own files."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from morph.lexicon.compiler import Compiled
@@ -17,6 +17,14 @@ def start_model(
     write_lexicon(folder, compiled)
     (path / CARD_FILE).write_text(card, encoding="utf-8")
     return folder
+
+
+def report_scores(path: Path, scores: Mapping[str, float], source: str) -> None:
+    """Adds them to the model's card."""
+    rows = scores.keys(), ["--:"] * len(scores), [f"{score:.2f}" for score in scores.values()]
+    table = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    with (path / CARD_FILE).open("a", encoding="utf-8") as card:
+        card.write(f"Scores on {source}:\n\n{table}")
 
 
 def write_lexicon(folder: ModelFolder, compiled: Compiled) -> None:

@@ -1,29 +1,33 @@
-"""The default recipe: a lexicon, a guesser and, from a treebank, ranking and context."""
+"""The default recipe: a lexicon and a guesser. A treebank gives more, in `annotator`."""
 
 import dataclasses
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 import morph
-from morph.lexicon.compiler import compile_lexicon
+from morph.lexicon.compiler import Compiled, compile_lexicon
 from morph.lexicon.language import Language
 from morph.lexicon.letters import alphabet_of
 from morph.lexicon.patterns import PatternInducer
 from morph.lexicon.universal import universal
 from morph.metrics.measures import Gold, compare, set_measures
 from morph.model_folder.folder import ModelFolder
-from morph.training.assembly import start_model, write_lexicon
-from morph.training.context import train_context
-from morph.training.data.dataset import Dataset
+from morph.training.annotator import recipe
+from morph.training.assembly import report_scores, start_model, write_lexicon
+from morph.training.data.dataset import Dataset, treebank_tag
+from morph.training.extras import Extra, as_typed, choose_extras
 from morph.training.guesser.classes import ClassedWords, WordSets
 from morph.training.guesser.examples import Material
 from morph.training.guesser.fit import Settings, add_guesser, write_guide
 from morph.training.guesser.folds import fold_number, form_folds, lemma_folds, without_forms
+from morph.training.guesser.starts import StemChanges
 from morph.training.induction import (
     Paradigm,
     induce,
@@ -33,7 +37,6 @@ from morph.training.induction import (
     shapes_of,
 )
 from morph.training.loop import Run
-from morph.training.ranker import add_ranker
 
 FORMS_A_LEMMA_IN_DICTIONARY = 6
 MOST_GUESSER_WORDS = 1_600_000
@@ -42,13 +45,18 @@ MOST_DEV_WORDS = 20_000
 LEMMA_FOLDS, FORM_FOLDS = 5, 10
 THRESHOLDS = [step / 20 for step in range(2, 15)]
 PULL_TO_HALF = 300
-STEPS = ("case", "names")
+STEPS = ("case", "capitals", "names", "gaps")
+MOST_PAIRS = 200_000
+CLEAN_WEIGHT = 40
+SET_MEASURES = {"accuracy": "Set accuracy", "precision": "Precision", "recall": "Recall", "f": "F"}
 DICTIONARY = Settings(feature_dropout=0.2, epochs=4)
 # With so few words, the network would rather learn them by heart than heed the evidence.
 WORD_LIST = Settings(width=64, dropout=0.35, feature_dropout=0.7, epochs=16, batch_size=256)
 
 
 def train(data: Dataset, dev: Dataset | None, path: Path, run: Run) -> ModelFolder:
+    if data.sentences and any(map(treebank_tag, itertools.chain(*data.sentences))):
+        return recipe.train(data, dev, path, run)
     paradigms = list(paradigms_of(data))
     inducer = PatternInducer(prefixes_of(paradigms))
     forms = pc.count_distinct(data.table["form"]).as_py()
@@ -68,11 +76,13 @@ def train(data: Dataset, dev: Dataset | None, path: Path, run: Run) -> ModelFold
     if dev is None and is_dictionary:
         fold = next(lemma_folds(lexemes, words, max(20, len(words) // MOST_DEV_WORDS), 1))
         held_out, known = set(filter(fold.hides, words)), list(fold.lexemes)
-    elif not is_dictionary and (dev is None or data.sentences):
-        held_out = _rare_forms(data, 5 if data.sentences else 20)
+    elif dev is None:
+        held_out = _rare_forms(data, 20)
         known = without_forms(lexemes, held_out.__contains__)
     share = min(1, MOST_EXAMPLES / len(words))
-    classed = ClassedWords(words, compiled, by_analogy=not is_dictionary)
+    pairs = [(form, lemma) for form, each in words.items() for lemma, _ in each]
+    changes = StemChanges.of(pairs[:: 1 + len(pairs) // MOST_PAIRS])
+    classed = ClassedWords(words, compiled, not is_dictionary, changes)
     if is_dictionary:
         material = Material(language, compiled, classed, candidates=24, capitalise=0.01)
         settings = DICTIONARY
@@ -90,15 +100,53 @@ def train(data: Dataset, dev: Dataset | None, path: Path, run: Run) -> ModelFold
     add_guesser(folder, material, usable, folds, settings, run)
     write_guide(folder, material, usable, partial)
     in_dev = pc.is_in(data.table["form"], pa.array(list(held_out), pa.string()))
-    _tune(folder, Gold.of_dataset(dev or data.where(in_dev)), run)
-    if data.sentences:
-        add_ranker(folder, data.sentences, run)
-        train_context(morph.load(path), data.sentences, dev and dev.sentences or None, run=run)
-        folder = ModelFolder.open(path)
+    gold = Gold.of_dataset(dev or data.where(in_dev))
+    if gold.forms:
+        _tune(folder, gold, run)
+        known_language = dataclasses.replace(language, lexemes=known)
+        extra = _add_extras(folder, known_language, partial, words, gold, run)
+        compiled = compile_lexicon(extra.applied(language), compiled) if extra.fields else compiled
+        source = "the dev file" if dev else "words that were held out"
+        report_scores(path, _scores(path, gold), f"{source} ({len(gold.forms):,} forms)")
     if held_out:
         write_lexicon(folder, compiled)
         write_guide(folder, material, np.ones_like(usable), compiled)
     return folder
+
+
+def _scores(model: Path, gold: Gold) -> dict[str, float]:
+    """Of whole readings, lemma and tag together."""
+    found = set_measures(compare(morph.load(model), gold).counts(), "both")
+    return {title: found[name] or 0 for name, title in SET_MEASURES.items()}
+
+
+def _add_extras(
+    folder: ModelFolder, language: Language, bare: Compiled, words: WordSets, gold: Gold, run: Run
+) -> Extra:
+    written: Mapping[str, Any] = {}
+
+    def apply(extra: Extra) -> None:
+        nonlocal written
+        folder.manifest.steps = [*STEPS, *extra.steps]
+        if extra.fields != written:
+            written = extra.fields
+            write_lexicon(
+                folder, compile_lexicon(extra.applied(language), bare) if written else bare
+            )
+        folder.save_manifest()
+
+    def score(extra: Extra) -> float:
+        """With no ranker, a restored word displaces the guesses. So clean words must not lose."""
+        apply(extra)
+        clean = _scores(folder.path, gold)["F"]
+        typed = _scores(
+            folder.path, dataclasses.replace(gold, forms=list(map(as_typed, gold.forms)))
+        )
+        return typed["F"] + CLEAN_WEIGHT * clean
+
+    chosen = choose_extras(words, list(bare.tagset.ids), score, run)
+    apply(chosen)
+    return chosen
 
 
 def _word_sets(paradigms: Sequence[Paradigm], one_in: int) -> WordSets:
@@ -122,8 +170,6 @@ def _rare_forms(data: Dataset, one_in: int) -> set[str]:
 
 def _tune(folder: ModelFolder, gold: Gold, run: Run) -> None:
     """Picks the threshold with the best F on the dev words that the model lacks."""
-    if not gold.forms:
-        return
     analyzer = morph.load(folder.path, threshold=0)
     sweep = compare(analyzer, gold).sweep(THRESHOLDS, ~analyzer.knows(gold.forms))
     f_scores = np.array([set_measures(counts, "both")["f"] or 0 for counts in sweep])

@@ -46,20 +46,33 @@ class Lessons:
         words = Counter(word for sentence in sentences for word in sentence)
         shown = [(word, word.form, 1.0) for word in words]
         shown += mistyped(analyzer, words, random.Random(seed))
-        self._tag_parts = _tag_parts(analyzer.tagset)
+        self.tag_parts = _tag_parts(analyzer.tagset)
         self._choices, kept = _choices(analyzer, [(word, form) for word, form, _ in shown])
         self._shares = [(shown[index][0], shown[index][2]) for index in kept]
 
     def teach(self, folder: ModelFolder, sentences: Sentences) -> None:
         """Gives the model the ranker that these of the sentences teach."""
+        teach_ranker([folder], [(self, sentences)])
+
+    def choices_in(self, sentences: Sentences) -> Choices:
         words, every = Counter(word for each in sentences for word in each), self._choices
         counts = np.array([words[word] * share for word, share in self._shares])
         used = np.flatnonzero(counts)
         sizes = np.diff(every.offsets)[used]
         rows = spans(every.offsets[used], sizes)
-        choices = Choices(offsets_of(sizes), counts[used], *(each[rows] for each in every[2:]))
-        steps = np.round(_fit(choices, *self._tag_parts) * LOGIT / 8)
-        weights = np.clip(steps * 8, -30_000, 30_000).astype(np.int16)
+        return Choices(offsets_of(sizes), counts[used], *(each[rows] for each in every[2:]))
+
+
+def teach_ranker(
+    folders: Iterable[ModelFolder], parts: Sequence[tuple[Lessons, Sentences]]
+) -> None:
+    """Gives the models one ranker. The parts' analysers may differ, but not in their tags."""
+    offsets, *columns = zip(*(lessons.choices_in(each) for lessons, each in parts), strict=True)
+    sizes = np.concatenate([np.diff(each) for each in offsets])
+    choices = Choices(offsets_of(sizes), *map(np.concatenate, columns))
+    steps = np.round(_fit(choices, *parts[0][0].tag_parts) * LOGIT / 8)
+    weights = np.clip(steps * 8, -30_000, 30_000).astype(np.int16)
+    for folder in folders:
         folder.write_arrays(RANKER_FILE, {"weights": weights})
         folder.save_manifest()
 

@@ -14,6 +14,7 @@ from morph.model_folder.files import CARD_FILE
 from morph.model_folder.folder import ModelFolder
 from morph.pipelines import storage
 from morph.schemas.manifest import MANIFEST_FILE
+from morph.tokenizer import boundaries
 from morph.training import RECIPES
 from morph.training.data import Dataset, read_data
 from morph.training.papers.flags import add_paper_flags, paper_flags
@@ -22,7 +23,9 @@ from morph.training.papers.flags import add_paper_flags, paper_flags
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", nargs="+", metavar="DATA", help="files, folders or globs")
     parser.add_argument("--output", required=True, metavar="MODEL", help="the folder to write")
-    parser.add_argument("--dev", metavar="FILE", help="tune on this, not on a part of the data")
+    parser.add_argument(
+        "--dev", metavar="FILE", help="tune and score on this, not on a part of the data"
+    )
     parser.add_argument("--recipe", choices=RECIPES, default="default")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--epochs", type=int, metavar="N", help="default: the recipe's own")
@@ -56,10 +59,14 @@ def run(args: argparse.Namespace) -> None:
     shutil.rmtree(workshop / "model", ignore_errors=True)
     recipe.train(data, dev, workshop / "model", training, **flags)
     folder = ModelFolder.open(workshop / "model")
-    (folder.path / CARD_FILE).write_text(_card(args, files, data), encoding="utf-8")
+    scores = (folder.path / CARD_FILE).read_text(encoding="utf-8")  # all that a recipe writes there
+    card = "\n".join(filter(None, (_card(args, files, data), scores)))
+    (folder.path / CARD_FILE).write_text(card, encoding="utf-8")
     _publish(folder, output, replaced)
     shutil.rmtree(workshop)
     training.say(f"wrote {args.output}")
+    if not args.quiet:
+        print(scores, end="")
 
 
 def _replaced_files(output: str, overwrite: bool) -> set[str]:
@@ -77,7 +84,8 @@ def _replaced_files(output: str, overwrite: bool) -> set[str]:
         ) from None
     if not overwrite:
         raise MorphError(f"{output} holds a model already: add --overwrite to replace it")
-    return present.intersection(listed)
+    # The old network would not suit the new analyser. Rules may be the user's own.
+    return present.intersection([*listed, boundaries.FILE_NAME])
 
 
 def _fingerprint(files: Sequence[str], settings: object) -> str:

@@ -44,7 +44,7 @@ def test_a_lexicon_analyses_and_generates_exactly_its_dictionary(tmp_path_factor
 @given(*[st.text("abn1", min_size=1, max_size=7)] * 2)
 def test_a_rule_gives_its_lemma_and_spares_stem_and_digits(form, lemma):
     if rule := rule_of(form, lemma, ("na",)):
-        prefix, strip, append, _ = rule
+        prefix, strip, append, *_ = rule
         stem = form[len(prefix) : len(form) - strip]
         assert stem and stem + append == lemma
         assert lemma.count("1") == stem.count("1") == form.count("1")

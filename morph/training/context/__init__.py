@@ -1,6 +1,7 @@
 """Trains a model's context network on a treebank, whose labels may be partial."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 import torch
@@ -12,7 +13,9 @@ from morph.context.embeddings import UNIT, WIDTH
 from morph.context.model import token_grids
 from morph.errors import MorphError
 from morph.model_folder.files import CONTEXT_FILE, EMBEDDINGS_FILE
+from morph.model_folder.folder import ModelFolder
 from morph.training.context.corpus import Corpus, ranked_as_new
+from morph.training.context.labels import adopt_labels
 from morph.training.context.network import Scorer
 from morph.training.context.scores import Sentences, context_scores
 from morph.training.export import export_onnx
@@ -34,13 +37,9 @@ def train_context(
     run, sentences = run or Run(), [sentence for sentence in sentences if sentence]
     if not sentences:
         raise MorphError("a context model needs sentences to learn from, and there are none")
-    corpus = Corpus(ranked_as_new(analyzer, sentences, run))
-    scorer, folder = fit_scorer(corpus, run), analyzer.folder
-    table = {"keys": corpus.vocabulary.keys, "values": scorer.stored_table().numpy()}
-    example = np.random.default_rng(0).integers(-UNIT, UNIT, (20, 3, WIDTH), np.int16)
-    folder.write(CONTEXT_FILE, export_onnx(scorer.encoder, [example], varying_axes=(0, 1)))
-    folder.write_arrays(EMBEDDINGS_FILE, table)
-    folder.save_manifest()
+    analyzer = adopt_labels(analyzer, sentences, run)
+    folder = analyzer.folder
+    add_context([folder], Corpus(ranked_as_new(analyzer, sentences, run)), run)
     if not dev:
         return {}
     scores = context_scores(morph.load(folder.path), dev)
@@ -48,7 +47,20 @@ def train_context(
     return scores
 
 
-def fit_scorer(corpus: Corpus, run: Run) -> Scorer:
+def add_context(
+    folders: Iterable[ModelFolder], corpus: Corpus, run: Run, name: str = "context"
+) -> None:
+    scorer = fit_scorer(corpus, run, name)
+    table = {"keys": corpus.vocabulary.keys, "values": scorer.stored_table().numpy()}
+    example = np.random.default_rng(0).integers(-UNIT, UNIT, (20, 3, WIDTH), np.int16)
+    network = export_onnx(scorer.encoder, [example], varying_axes=(0, 1))
+    for folder in folders:
+        folder.write(CONTEXT_FILE, network)
+        folder.write_arrays(EMBEDDINGS_FILE, table)
+        folder.save_manifest()
+
+
+def fit_scorer(corpus: Corpus, run: Run, name: str = "context") -> Scorer:
     grids = list(token_grids(corpus.sentence_offsets, GRID_TOKENS))
     epochs = math.floor(TOKENS_SEEN / corpus.sentence_offsets[-1])
     epochs = run.epochs or max(FEWEST_EPOCHS, min(epochs, MOST_EPOCHS))
@@ -65,5 +77,5 @@ def fit_scorer(corpus: Corpus, run: Run) -> Scorer:
         batch = corpus.minibatch([grids[index] for index in indices])
         return scorer.loss(batch) / (GRID_TOKENS * GRIDS_A_STEP)
 
-    fit("context", scorer, optimizers, loss, len(grids), GRIDS_A_STEP, epochs, run)
+    fit(name, scorer, optimizers, loss, len(grids), GRIDS_A_STEP, epochs, run)
     return scorer

@@ -52,7 +52,8 @@ class Minibatch(NamedTuple):
 
 
 class Corpus:
-    def __init__(self, folds: Iterable[tuple[Analyzer, Sentences]]) -> None:
+    def __init__(self, folds: Iterable[tuple[Analyzer, Sentences]], least_folds: int = 1) -> None:
+        """A feature must occur in `least_folds`, or it would let new words be learnt by heart."""
         parts, tokens, lengths, agreeing, words = [], [], [], [], 0
         for analyzer, sentences in folds:
             ids: dict[str, int] = {}
@@ -77,11 +78,13 @@ class Corpus:
         features = features._replace(row_offsets=offsets_of(self._sizes), row_tags=row_tags)
         of_tags = [tag_keys(*tagset.rows[tag]) for tag in tags]
         self._tag_offsets, keys = offsets_of(list(map(len, of_tags))), np.concatenate(of_tags)
-        self.vocabulary = self._commonest(features, keys)
+        own = (np.union1d(part.word_keys, part.row_keys) for part in parts if least_folds > 1)
+        met, times = np.unique(np.concatenate([keys[:0, 0], *own]), return_counts=True)
+        self.vocabulary = self._commonest(features, keys, met[times < least_folds])
         self._features = self.vocabulary.looked_up(features)
         self._tag_keys = self.vocabulary.rows(keys)
 
-    def _commonest(self, features: Features, of_tags: Table) -> Vocabulary:
+    def _commonest(self, features: Features, of_tags: Table, barred: Table) -> Vocabulary:
         words = np.bincount(self._token_words)
         # Rows are counted by their weights, or a lemma with many readings would seem common.
         rows = np.repeat(words, self._sizes) * features.row_weights / WHOLE
@@ -90,7 +93,7 @@ class Corpus:
         every = np.concatenate([table.ravel() for table, _ in counted])
         keys, inverse = np.unique(every, return_inverse=True)
         weights = np.concatenate([np.repeat(count, table.shape[1]) for table, count in counted])
-        counts = np.bincount(inverse, weights)
+        counts = np.bincount(inverse, weights) * ~np.isin(keys, barred)
         order = np.argsort(-counts, kind="stable")
         keys = keys[order[counts[order] > LEAST_COUNT]]
         _, first_in_slot = np.unique(keys % SLOTS, return_index=True)

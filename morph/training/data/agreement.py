@@ -22,4 +22,5 @@ def agreement(gold: GoldWord, lemma: str, upos: str, feats: str) -> int:
     """How well an analysis fits. The best of a word's analyses are the ones to learn from."""
     same_lemma = gold.lemma is None or loose_lemma(gold.lemma) == loose_lemma(lemma)
     same_upos = gold.upos is None or gold.upos == upos
-    return 100 * same_lemma + 100 * same_upos + len(_features(gold.feats) & _features(feats))
+    fit = 100 * same_lemma + 100 * same_upos + len(_features(gold.feats) & _features(feats))
+    return 2 * fit + (gold.lemma == lemma)

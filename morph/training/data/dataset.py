@@ -34,6 +34,7 @@ class Dataset:
     table: pa.Table  # of SCHEMA; a null lemma means tags only, and count is tokens of the form
     tag_sets: list[tuple[str, ...]]
     sentences: list[list[GoldWord]] = field(default_factory=list)
+    dictionary: Dataset | None = None  # where there are sentences, the rows that are not theirs
 
     @classmethod
     def of_readings(cls, readings: Iterable[Reading]) -> Dataset:
@@ -67,7 +68,9 @@ class Dataset:
             tags = pa.array(new_ids[part.table["tags"].to_numpy()])
             tables.append(part.table.set_column(2, "tags", tags))
         sentences = [sentence for part in parts for sentence in part.sentences]
-        return cls(pa.concat_tables(tables), list(ids), sentences)
+        others = [part.dictionary if part.sentences else part for part in parts if sentences]
+        dictionary = cls.join(list(filter(None, others))) if any(others) else None
+        return cls(pa.concat_tables(tables), list(ids), sentences, dictionary)
 
     def where(self, mask: Any) -> Dataset:
         """The rows that a boolean mask picks, without the sentences."""

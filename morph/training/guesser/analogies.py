@@ -76,7 +76,8 @@ def _pairs(compiled: Compiled, guide: Guide) -> tuple[Table, Table, Table, Table
     words, kin, pairs, starts = np.concatenate(parts).T
     ids: dict[str, int] = {}
     stem_ids = np.array([ids.setdefault(lexeme.stem, len(ids)) for lexeme in lexemes])
-    others = stem_ids[words] != stem_ids[kin]
+    # A form paired with itself shows which tags share a form.
+    others = (stem_ids[words] != stem_ids[kin]) | (words == kin) & (starts == 0)
     words, kin, pairs, starts = words[others], kin[others], pairs[others], starts[others]
     related = guide.kin_lemmas[words] == guide.kin_lemmas[kin]
     heads = np.flatnonzero(~related & (starts > 0))

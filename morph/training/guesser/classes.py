@@ -1,5 +1,6 @@
 """Turns training words into the guesser's classes, and classes and lemmas into its tables."""
 
+import copy
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -8,9 +9,10 @@ import numpy as np
 
 from morph.arrays.ragged import Table, code_points, columns_of, offsets_of, table_of
 from morph.arrays.suffix_tree import build_suffix_tree
-from morph.arrays.trie import Node, item_nodes_of, parents_of
+from morph.arrays.trie import Node, TrieBuilder, item_nodes_of, parents_of
 from morph.guessers.candidates import (
     ALL_WORDS,
+    AS_IT_IS,
     BORROWS,
     KEEPS_CASE,
     LOWERS,
@@ -26,6 +28,8 @@ from morph.lexicon.letters import PLAIN, mix
 from morph.lexicon.patterns import SHORTEST_STEM, Lexeme, prefix_of, shared_length
 from morph.lexicon.tables import TagRow, prefixes_in
 from morph.lexicon.tagset import components_of
+from morph.training.guesser.accents import accent_rule
+from morph.training.guesser.starts import StemChanges, best_change
 
 # Each form's lemmas, with the tags that it has under them.
 WordSets = Mapping[str, Sequence[tuple[str, Sequence[str]]]]
@@ -34,6 +38,7 @@ MAX_CLASSES = 12_000
 TREE_WIDTH = 24
 SLOTS_AN_ENDING = 6
 WORDS_FOR_PRUNING = 120_000  # with this many, an ending needs one more word to be stored
+NO_CHANGES = StemChanges()
 _KEY_LETTERS = PLAIN | dict.fromkeys(range(ord("1"), ord("9") + 1), ord("0"))
 
 
@@ -44,22 +49,34 @@ class WordClass(NamedTuple):
     strip: int
     append: str
     case_rule: int
+    lead: str  # what the lemma has in place of the prefix
+    accent: int
     tags: tuple[int, ...]
 
 
-def rule_of(form: str, lemma: str, prefixes: tuple[str, ...]) -> tuple[str, int, str, int] | None:
+def rule_of(
+    form: str, lemma: str, prefixes: tuple[str, ...], changes: StemChanges = NO_CHANGES
+) -> tuple[str, int, str, int, str, int] | None:
     """None if the rule would eat the stem or touch a digit."""
     small, target = form.lower().translate(PLAIN), lemma.lower().translate(PLAIN)
-    prefix = prefix_of(small, target, prefixes)
-    rest = small[len(prefix) :]
+    prefix, lead = best_change(small, target, changes) if changes.starts else ("", "")
+    prefix = prefix or prefix_of(small, target, prefixes)
+    rest = lead + small[len(prefix) :]
     kept = len(target) if rest.startswith(target) else shared_length(rest, target)
+    accent = AS_IT_IS
+    if changes.accents:
+        blind = shared_length(rest.translate(changes.accents), target.translate(changes.accents))
+        rule = accent_rule(rest[len(lead) : blind], target[len(lead) : blind], changes.accents)
+        # An accent on the last letter kept is as well put by the ending.
+        if blind > kept + 1 and rule is not None:
+            kept, accent = blind, rule
     changed = rest[kept:] + target[kept:]
     if kept < min(SHORTEST_STEM, len(rest)) or len(rest) - kept > TREE_DEPTH:
         return None
     if not changed.isalpha() and any(map(str.isdigit, changed)):
         return None
     is_name = form != form.lower() and lemma != lemma.lower()
-    return prefix, len(rest) - kept, target[kept:], KEEPS_CASE if is_name else LOWERS
+    return prefix, len(rest) - kept, target[kept:], KEEPS_CASE if is_name else LOWERS, lead, accent
 
 
 class ClassedWords:
@@ -68,22 +85,38 @@ class ClassedWords:
     Analogies work tag by tag, so with them a class has one tag, not a word class's whole bundle.
     """
 
-    def __init__(self, words: WordSets, compiled: Compiled, by_analogy: bool = False) -> None:
-        self.words, self.by_analogy = words, by_analogy
+    def __init__(
+        self,
+        words: WordSets,
+        compiled: Compiled,
+        by_analogy: bool = False,
+        changes: StemChanges = NO_CHANGES,
+    ) -> None:
+        self.by_analogy, self._changes = by_analogy, changes
         self.has_lemmas = any(lemma != form for form, each in words.items() for lemma, _ in each)
         lexicon, self._tagset = compiled.lexicon, compiled.tagset
         self._categories = lexicon.tags[:, TagRow.category].tolist()
         self._prefixes = tuple(prefixes_in(lexicon)[1:])
         self._bundles: dict[Sequence[str], list[tuple[int, ...]]] = {}
-        self.forms = list(words)
+        self._starts = (*self._prefixes, *(cut for cut, _ in changes.starts))
         found = [self._classes_of(form, readings) for form, readings in words.items()]
         counts = Counter(label for labels in found for label in labels)
-        self.classes = [WordClass("", 0, "", LOWERS, ())]
+        self.classes = [WordClass("", 0, "", LOWERS, "", AS_IT_IS, ())]
         self.classes += [WordClass(*label) for label, _ in counts.most_common(MAX_CLASSES)]
         if by_analogy and self.has_lemmas:
             tags = sorted({tag for bundles in self._bundles.values() for (tag,) in bundles})
-            self.classes += [WordClass("", 0, "", BORROWS, (tag,)) for tag in tags]
-        ids = {label: index for index, label in enumerate(self.classes)}
+            self.classes += [WordClass("", 0, "", BORROWS, "", AS_IT_IS, (tag,)) for tag in tags]
+        self._hold(words, found)
+
+    def part(self, words: WordSets) -> ClassedWords:
+        """Some of the words or of their readings, in the same classes."""
+        part = copy.copy(self)
+        part._hold(words, [self._classes_of(form, readings) for form, readings in words.items()])
+        return part
+
+    def _hold(self, words: WordSets, found: Sequence[Sequence[tuple]]) -> None:
+        self.words, self.forms = words, list(words)
+        ids: dict[tuple, int] = {label: index for index, label in enumerate(self.classes)}
         pairs = [(word, ids[x]) for word, labels in enumerate(found) for x in labels if x in ids]
         self.owners, self.labels = table_of(pairs, 2).astype(np.int64).T
         self._keys = [self._key(form) for form in self.forms]
@@ -98,9 +131,9 @@ class ClassedWords:
                         tag
                     )
                 self._bundles[tags] = [tuple(sorted(group)) for group in groups.values()]
-            rule = (
-                rule_of(form, lemma, self._prefixes) if self.has_lemmas else ("", 0, "", UNCHANGED)
-            )
+            rule: tuple | None = "", 0, "", UNCHANGED, "", AS_IT_IS
+            if self.has_lemmas:
+                rule = rule_of(form, lemma, self._prefixes, self._changes)
             if rule:
                 found += [(*rule, bundle) for bundle in self._bundles[tags]]
         return list(dict.fromkeys(found))
@@ -108,18 +141,23 @@ class ClassedWords:
     def _key(self, form: str) -> str:
         small = form.lower()
         prefix = 0
-        if small.startswith(self._prefixes):
-            prefix = max(n for n, each in enumerate(self._prefixes, 1) if small.startswith(each))
+        if small.startswith(self._starts):
+            prefix = max(n for n, each in enumerate(self._starts, 1) if small.startswith(each))
         ending = (small[::-1] + chr(WORD_START))[:TREE_DEPTH].translate(_KEY_LETTERS)
         return chr(group_of(prefix, small != form)) + ending
 
     def components(self) -> list[list[str]]:
         """What each class is made of, so that rare classes learn from their like."""
         described = []
-        for index, (prefix, strip, append, case_rule, tags) in enumerate(self.classes):
+        for index, (prefix, strip, append, case_rule, lead, accent, tags) in enumerate(
+            self.classes
+        ):
             names = [self._tagset.rows[tag][0] for tag in tags]
             pieces = sorted({piece for name in names for piece in components_of(name)})
             rules = [f"rule {prefix} {strip} {append}", f"case {case_rule}", f"append {append}"]
+            if prefix and self._changes.starts:
+                rules += [f"start {prefix} {lead}", f"rule  {strip} {append}"]
+            rules += [f"accent {accent}", f"accent {accent} {strip} {append}"] if accent else []
             described.append([f"class {index}", *rules, f"tags {tags}", *names[:8], *pieces[:24]])
         return described
 
@@ -155,11 +193,13 @@ class ClassedWords:
                 keeps,
                 self._categories[tags[0] if tags else 0],
             )
-            for prefix, strip, append, keeps, tags in self.classes
+            for prefix, strip, append, keeps, _, _, tags in self.classes
         ]
         lemmas = (each.lemma if self.has_lemmas else "" for each in compiled.lexemes)
         kin_lemmas = np.fromiter(map(strings, lemmas) if self.by_analogy else (), np.int32)
         first_tags = offsets_of([len(label.tags) for label in self.classes])
+        starts = table_of([(strings(cut), strings(lead)) for cut, lead in self._changes.starts], 2)
+        inner = [(strings(each.lead), each.accent) for each in self.classes if any(self._changes)]
         return Guide(
             nodes=tree.nodes,
             items=tree.items,
@@ -169,7 +209,22 @@ class ClassedWords:
             lemma_endings=self._lemma_endings(compiled.lexemes),
             stem_ends=_stem_ends(compiled.lexicon.stems),
             kin_lemmas=kin_lemmas,
+            starts=starts,
+            accents=table_of(list(self._changes.accents.items()), 2),
+            inner=table_of(inner, 2),
+            **self._bare_stems(compiled.lexemes),
         )
+
+    def _bare_stems(self, lexemes: Sequence[Lexeme]) -> dict[str, Table]:
+        if not (self.by_analogy and self._changes.accents):
+            return {}
+        letters = PLAIN | dict(self._changes.accents)
+        trie = TrieBuilder([lexeme.stem.translate(letters) for lexeme in lexemes]).grow_all()
+        stems, order = (
+            trie.table(trie.nodes),
+            np.argsort(trie.nodes, kind="stable").astype(np.int32),
+        )
+        return {"bare_stems": stems, "bare_stem_ends": _stem_ends(stems), "bare_lexemes": order}
 
     def _lemma_endings(self, lexemes: Sequence[Lexeme]) -> Table:
         # New words are like the simple lemmas that are in use, where the lexicon tells which are.

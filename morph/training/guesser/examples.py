@@ -35,6 +35,12 @@ class Examples(NamedTuple):
         return self.features[rows], self.letters[rows], self.classes[rows], evidence
 
 
+def joined(parts: Sequence[Examples]) -> Examples | None:
+    if not any(len(part.targets) for part in parts):
+        return None
+    return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+
+
 @dataclasses.dataclass(frozen=True)
 class Material:
     """What a guesser is made from."""
@@ -63,15 +69,14 @@ class Material:
             rest = dataclasses.replace(self.language, lexemes=fold.lexemes)
             describer = self.describer(usable & ~hidden, compile_lexicon(rest, self.compiled))
             words = np.flatnonzero(usable & hidden)
-            parts += self._fold_examples(describer, words, step_bits(steps), random)
+            parts += self.examples_of(describer, words, step_bits(steps), random)
             run.say(f"guesser: examples from fold {number}")
-        if not any(len(part.targets) for part in parts):
-            return None
-        return Examples(*map(np.concatenate, zip(*parts, strict=True)))
+        return joined(parts)
 
-    def _fold_examples(
+    def examples_of(
         self, describer: Describer, words: Table, steps: int, random: np.random.Generator
     ) -> Iterator[Examples]:
+        """Of those among the words that the cascade leaves to the guesser."""
         classed, lexicon, span = self.classed, describer.lexicon, len(self.classed.classes)
         right = np.sort(np.append(classed.owners * span + classed.labels, 1 << 62))
         work, room = new_workspace(CHUNK * MAX_LENGTH), describer.new_room(CHUNK)
@@ -97,7 +102,7 @@ class Material:
         for row, place in np.argwhere(
             guide.classes[inputs.classes, Class.case_rule] == BORROWS
         ).tolist():
-            form, (_, end, added) = classed.forms[words[row]], inputs.rules[row, place]
+            form, (_, end, added, *_) = classed.forms[words[row]], inputs.rules[row, place]
             lemma = form.lower()[:end] + string_at(guide.strings, added)
             (tag,) = classed.classes[inputs.classes[row, place]].tags
             tags = dict(classed.words[form]).get(lemma, ())

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from morph.arrays.ragged import Table, offsets_of, spans
+from morph.guessers.guesser import Describer
 from morph.guessers.torch_backend import Scorer
 from morph.lexicon.compiler import Compiled
 from morph.model_folder.files import ANALOGY_FILE, GUESSER_FILE, GUIDE_FILE
@@ -45,23 +46,39 @@ def add_guesser(
     classed = material.classed
     run.say(f"guesser: {len(classed.forms):,} words in {len(classed.classes) - 1:,} classes")
     examples = material.examples(usable, folds, folder.manifest.steps, run)
+    add_network([folder], material, examples, settings, run)
+
+
+def add_network(
+    folders: Iterable[ModelFolder],
+    material: Material,
+    examples: Examples | None,
+    settings: Settings,
+    run: Run,
+    name: str = "guesser",
+) -> None:
     if examples is None:
         return
     sizes = {name: getattr(settings, name) for name in ("letter", "bag", "hidden", "width")}
     sizes["evidence"] = examples.evidence.shape[2]
-    scorer = _train(examples, classed.components(), sizes, settings, run)
+    scorer = _train(name, examples, material.classed.components(), sizes, settings, run)
     sample = examples.inputs(np.arange(64) % len(examples.targets))
-    folder.write(GUESSER_FILE, export_onnx(scorer, sample))
-    folder.manifest.guesser = {
-        "candidates": material.candidates,
-        "seeks_kin": material.seeks_kin,
-        "sizes": sizes,
-    }
-    folder.save_manifest()
+    network = export_onnx(scorer, sample)
+    for folder in folders:
+        folder.write(GUESSER_FILE, network)
+        folder.manifest.guesser = {
+            "candidates": material.candidates,
+            "seeks_kin": material.seeks_kin,
+            "sizes": sizes,
+        }
+        folder.save_manifest()
 
 
 def write_guide(folder: ModelFolder, material: Material, used: Table, compiled: Compiled) -> None:
-    describer = material.describer(used, compiled)
+    write_describer(folder, material.describer(used, compiled))
+
+
+def write_describer(folder: ModelFolder, describer: Describer) -> None:
     folder.write_arrays(GUIDE_FILE, describer.guide._asdict())
     if describer.analogies:
         folder.write_arrays(ANALOGY_FILE, describer.analogies._asdict())
@@ -112,6 +129,7 @@ class _RowAdagrad(torch.optim.Optimizer):
 
 
 def _train(
+    name: str,
     examples: Examples,
     components: list[list[str]],
     sizes: dict[str, int],
@@ -152,7 +170,7 @@ def _train(
     count = len(examples.targets)
     batch_size = min(settings.batch_size, max(8, count // 50))  # tiny data still needs many steps
     fit(
-        "guesser",
+        name,
         trainee,
         optimizers,
         loss_of,
