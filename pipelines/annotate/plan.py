@@ -15,7 +15,13 @@ from morph.model_folder.files import require_context
 from morph.model_folder.folder import resolve
 from morph.pipelines import readers, storage
 from morph.pipelines.annotate.tasks import Task, span_of, splitting_of, tasks_of
-from morph.pipelines.annotate.units import choose_shard_size, fingerprint, plan_units, weight
+from morph.pipelines.annotate.units import (
+    choose_pack_size,
+    choose_shard_size,
+    fingerprint,
+    plan_units,
+    weight,
+)
 from morph.pipelines.model_spec import ModelSpec
 from morph.pipelines.output.folder import Contents, OutputFolder, is_ours, stored_job, survey
 from morph.pipelines.readers import InputOptions, Span
@@ -104,7 +110,8 @@ def make_plan(
     splitting = partial(
         splitting_of, options=settings.options, total_weight=sum(map(weight, files))
     )
-    shares = plan_units(files, earlier, key, job.shard_size, splitting)
+    pack_size = settings.shard_size or choose_pack_size(files, job.shard_size)
+    shares = plan_units(files, earlier, key, job.shard_size, pack_size, splitting)
     kept = frozenset(unit.place for unit in {share.unit for share in shares}.intersection(earlier))
     new = [file for share in shares if share.unit.place not in kept for file in share.files]
     to_try = new[:: 1 + len(new) // FILES_TRIED] if contents.has_shards else []

@@ -12,6 +12,7 @@ from morph.schemas.output import MAX_SHARD_NUMBER
 
 SMALLEST_SHARD, LARGEST_SHARD = 2 << 20, 16 << 20
 SHARDS_WANTED = 12
+SMALLEST_PACK, PACKS_WANTED = 1 << 20, 40
 USUAL_COMPRESSION = 4
 FILE_COST = 256  # in bytes of text, so that many tiny files are shared out too
 DIGITS, MORE_DIGITS, MOST_DIGITS = 6, 4, 100  # of a place
@@ -39,6 +40,11 @@ def choose_shard_size(files: Sequence[storage.File], asked: int | None) -> int:
     return asked
 
 
+def choose_pack_size(files: Sequence[storage.File], shard_size: int) -> int:
+    """Small files share a shard, and an update redoes all of it, so those shards are smaller."""
+    return min(max(sum(map(weight, files)) // PACKS_WANTED, SMALLEST_PACK), shard_size)
+
+
 def fingerprint(files: Sequence[storage.File], settings: object = None) -> str:
     marks = [(file.name, file.size, file.modified) for file in files]
     return hashlib.sha256(ascii((marks, settings)).encode()).hexdigest()[:32]
@@ -49,6 +55,7 @@ def plan_units(
     earlier: Sequence[Unit],
     settings: str,
     shard_size: int,
+    pack_size: int,
     splitting_of: Callable[[storage.File], str],
 ) -> list[Share]:
     """`splitting_of` tells how to share a file that is too large for one shard."""
@@ -70,7 +77,7 @@ def plan_units(
     shares: list[Share] = []
     done = 0
     for start, next_unit in [*kept, (len(files), None)]:
-        packs = list(_packs(files[done:start], shard_size))
+        packs = list(_packs(files[done:start], pack_size))
         large = [pack[0] for pack in packs if weight(pack[0]) > shard_size]
         splittings = dict(zip(large, storage.in_parallel(splitting_of, large), strict=True))
         after = shares[-1].unit.place if shares else None
@@ -120,12 +127,12 @@ def _number(place: str, digits: int) -> int:
     return int(place.lstrip("-").ljust(digits, "0")[:digits]) - place.startswith("-") * 10**digits
 
 
-def _packs(files: Sequence[storage.File], shard_size: int) -> Iterator[list[storage.File]]:
+def _packs(files: Sequence[storage.File], pack_size: int) -> Iterator[list[storage.File]]:
     """Runs of neighbouring files that fit one shard, and larger files alone."""
     pack: list[storage.File] = []
     size = 0
     for file in files:
-        if pack and size + weight(file) > shard_size:
+        if pack and size + weight(file) > pack_size:
             yield pack
             pack, size = [], 0
         pack.append(file)
