@@ -6,13 +6,13 @@ It knows the types in `morph.schemas.output`: strings, float32, booleans, intege
 structs and lists without nulls. Numbered fields are those of parquet.thrift.
 """
 
-import zlib
 from collections.abc import Iterator, Mapping
 from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from zlib_ng.zlib_ng import crc32
 
 import morph
 from morph.arrays.ragged import Ids
@@ -102,7 +102,7 @@ class ParquetWriter:
 
     def _put(self, data: bytes | pa.Buffer) -> None:
         self._position += self._sink.write(data)
-        self._crc = zlib.crc32(data, self._crc)
+        self._crc = crc32(data, self._crc)
 
     def _write_chunk(self, path: list[str], kind: pa.DataType, page: _Page) -> Value:
         start, size = self._position, 0
@@ -132,7 +132,7 @@ class ParquetWriter:
     def _write_page(self, kind: int, header: dict[int, Value], body: Compressed) -> int:
         """Returns the size that the page would have had uncompressed."""
         size, packed = body
-        signed_crc = (zlib.crc32(packed) ^ 1 << 31) - (1 << 31)
+        signed_crc = (crc32(packed) ^ 1 << 31) - (1 << 31)
         sizes = {2: i32(size), 3: i32(len(packed)), 4: i32(signed_crc)}
         self._put(start := struct({1: i32(kind), **sizes, **header}).data)
         self._put(packed)
