@@ -34,7 +34,7 @@ def pytest_configure():
     reached = set()
     for function in checked:
         list(loader._reached(function, reached))
-    for callee in reached - checked.keys():
+    for callee in reached:
         if callee.__module__ != intrinsics.__name__:
             register_jitable(**OPTIONS)(callee)
     for scope, name, function in places:
