@@ -4,7 +4,7 @@ BIN = .venv/bin
 KERNEL_TESTS = $(addprefix tests/,arrays lexicon tokenizer context text test_analyzer.py \
 	bundling/test_models.py pipelines/parquet pipelines/readers)
 
-.PHONY: demo test lint
+.PHONY: demo test lint check-wheel
 
 demo: .venv/installed
 	$(BIN)/morph annotate docs/sample/fi.txt --model fi --output out --overwrite
@@ -19,6 +19,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check . .ci/check_wheel
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+check-wheel: .venv/installed-dev
+	$(BIN)/python .ci/check_wheel $(UV)
 
 .uv/bin/uv:
 	python3 -m venv .uv
