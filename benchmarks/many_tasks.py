@@ -1,6 +1,5 @@
 """The memory that summing the counts of a very large job takes: `many_tasks.py [TASKS]`."""
 
-import random
 import resource
 import sys
 import time
@@ -17,8 +16,7 @@ from morph.text.row_group import GUESSED_WORDS_COUNTED
 
 def simulated(task: int) -> Counts:
     """Half of a task's guessed words are its own."""
-    rng = random.Random(task)
-    words = (f"w{rng.randrange(10 ** (3 + 9 * (n % 2)))}" for n in range(GUESSED_WORDS_COUNTED))
+    words = [f"{task if n % 2 else task % 10}-{n}" for n in range(GUESSED_WORDS_COUNTED)]
     return Counts(Counter(words=2_500_000, shards=1), guessed=Counter(words))
 
 
