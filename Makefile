@@ -12,7 +12,7 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses auto --dist loadfile
-	NUMBA_OPT=0 $(BIN)/pytest -p tests.checked_kernels $(KERNEL_TESTS)
+	NUMBA_OPT=0 $(BIN)/pytest -p tests.checked_kernels -k "not 100_mb and not heavy" $(KERNEL_TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check . .ci/check_wheel

@@ -22,7 +22,7 @@ def simulated(task: int) -> Counts:
 
 def build(pipeline: beam.Pipeline, _: ModelSpec) -> object:
     tasks = pipeline | beam.Create([int(sys.argv[1]) if sys.argv[1:] else 500_000])
-    counts = tasks | beam.FlatMap(range) | beam.Reshuffle() | beam.Map(simulated)
+    counts = tasks | beam.FlatMap(lambda n: list(range(n))) | beam.Reshuffle() | beam.Map(simulated)
     return counts | SumCounts() | "Print" >> beam.Map(lambda total: print(dict(total.totals)))
 
 

@@ -20,11 +20,20 @@ UNTYPED = {b"morph": b"untyped"}
 # Only spellings that lose nothing: 007 and +358 stay strings.
 SPELLINGS = {
     pa.int64(): r"0|-?[1-9]\d{0,17}",
+    pa.string(): r"0|-?[1-9]\d{0,2}(\.\d{3})?",  # 1.200 may be over a thousand
     pa.float64(): r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]\d\d?)?",
     pa.bool_(): r"(?i:true|false)",
     pa.date32(): r"\d{4}-\d\d-\d\d",
     pa.timestamp("us"): r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?",
     pa.timestamp("us", "UTC"): r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d{1,6})?(Z|\+00:00)",
+}
+# Dates with points have the day first everywhere; with slashes they do not.
+TO_ISO = {
+    r"^(\d\d?)\.(\d\d?)\.(\d{4})( |$)": r"\3-\2-\1\4",
+    r"^(\d{4})/(\d\d?)/(\d\d?)( |$)": r"\1-\2-\3\4",
+    r"^(\d{4})-(\d)-": r"\1-0\2-",
+    r"^(\d{4}-\d\d)-(\d)( |$)": r"\1-0\2\3",
+    r"^(\d{4}-\d\d-\d\d) (\d:)": r"\1 0\2",
 }
 
 type Row = tuple[str, str | None, int, dict[str, Any]]  # the columns of DOCUMENTS, and the fields
@@ -98,6 +107,12 @@ def as_text(value: Any) -> str | None:
     return to_utf8(text).decode()
 
 
+def with_iso_dates(cells: Any) -> Any:
+    for pattern, replacement in TO_ISO.items():
+        cells = pc.replace_substring_regex(cells, pattern, replacement)
+    return cells
+
+
 def _column(values: list[Any], depth: int = 0) -> pa.Array:
     """JSON's values. Arrow's own conversion would take true for 1.0, and fail on other mixes."""
     kinds, missing = set(map(type, values)) - {type(None)}, [value is None for value in values]
@@ -155,12 +170,18 @@ def _spelt_type(column: pa.ChunkedArray) -> pa.DataType:
         return pa.null()
     first = column.drop_null()[:1]
     for kind, spelling in SPELLINGS.items():
-        fits = (pc.match_substring_regex(cells, f"^({spelling})$") for cells in (first, column))
+        plain = (_spelt_for(kind, cells) for cells in (first, column))
+        fits = (pc.match_substring_regex(cells, f"^({spelling})$") for cells in plain)
         if all(pc.all(each).as_py() for each in fits):
             with suppress(pa.ArrowInvalid):  # 2021-02-30
-                column.cast(kind)
+                _spelt_for(kind, column).cast(kind)
                 return kind
     return pa.string()
+
+
+def _spelt_for(kind: pa.DataType, cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    is_date = pa.types.is_temporal(kind) and cells.type == pa.string()
+    return with_iso_dates(cells) if is_date else cells
 
 
 def _cast(column: pa.ChunkedArray, kind: pa.DataType) -> Any:
@@ -169,7 +190,7 @@ def _cast(column: pa.ChunkedArray, kind: pa.DataType) -> Any:
     if column.null_count == len(column):
         return pa.nulls(len(column), kind)
     if not pa.types.is_nested(kind) and kind != pa.string():
-        return column.cast(kind, safe=False)
+        return _spelt_for(kind, column).cast(kind, safe=False)
     return pa.array([_converted(value, kind) for value in column.to_pylist()], kind)
 
 

@@ -11,16 +11,20 @@ import pyarrow.compute as pc
 
 from morph.arrays.buffers import spelled_out, strings_of
 from morph.arrays.ragged import owners_of
-from morph.errors import UsageError
+from morph.errors import MorphError, UsageError
 from morph.pipelines.output.reader import FLAT_COLUMNS, AnnotatedFolder
 from morph.pipelines.output.text_arrays import sentence_offsets
 from morph.schemas.output import DOCUMENT_START, NESTED
-from morph.text.fields import as_text
+from morph.text.fields import as_text, with_iso_dates
 
 MEMORY_LIMIT = "400MB"
 ROWS_AT_ONCE = 1 << 16
 OF_A_DOCUMENT = ["source", "document", "sentence"]
-DATE_PARTS = {"year": r"^\s*(?P<part>\d{4})(?:\D|$)", "month": r"^\s*(?P<part>\d{4}-\d\d)(?:\D|$)"}
+DATE_PARTS = {
+    "year": r"(?:^|[^\d+])(?P<part>[12]\d{3})(?:\D|$)",
+    "month": r"^\s*(?P<part>\d{4}-\d\d)(?:\D|$)",
+}
+UNCLEAR_DATE = r"\d{5}|\d+\D+\d+"  # a spreadsheet's serial number, 1/2/24 or 2 Jan 2024
 
 
 @contextmanager
@@ -106,10 +110,7 @@ def _field(documents: pa.Table, path: str) -> pa.Array:
         if pa.types.is_struct(values.type) and name in values.type.names:
             values = pc.struct_field(values, [name])
         elif name in DATE_PARTS and not pa.types.is_nested(values.type):
-            values = pc.struct_field(
-                pc.extract_regex(values.cast(pa.string()), DATE_PARTS[name]), [0]
-            )
-            values = values.cast(pa.int64()) if name == "year" else values
+            values = _date_part(values.cast(pa.string()), name, path)
         else:
             raise UsageError(f"--per {path}: a field of the type {values.type} has no {name!r}")
     is_plain = pa.types.is_primitive(values.type) and values.type != pa.null()
@@ -118,3 +119,15 @@ def _field(documents: pa.Table, path: str) -> pa.Array:
         if is_plain or values.type == pa.string()
         else strings_of(map(as_text, values.to_pylist()))
     )
+
+
+def _date_part(dates: pa.Array, part: str, path: str) -> pa.Array:
+    """Null for a date that lacks it, as "n.d." does, but an error for one that hides it."""
+    found = pc.struct_field(pc.extract_regex(with_iso_dates(dates), DATE_PARTS[part]), [0])
+    unread = dates.filter(found.is_null())
+    if len(unclear := unread.filter(pc.match_substring_regex(unread, UNCLEAR_DATE))):
+        raise MorphError(
+            f"--per {path}: cannot tell the {part} of {unclear[0].as_py()!r};"
+            " write the dates as 2024-01-31 or 31.1.2024, and --update"
+        )
+    return found.cast(pa.int64()) if part == "year" else found
