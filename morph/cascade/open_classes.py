@@ -18,7 +18,6 @@ from morph.cascade.workspace import (
     copy_string,
     respell,
 )
-from morph.lexicon.shapes import NO_SHAPE
 from morph.lexicon.tables import (
     MAX_LENGTH,
     NATS,
@@ -32,6 +31,7 @@ from morph.lexicon.tables import (
 )
 
 LEXICON, USER, GUESS = int(Origin.LEXICON), int(Origin.USER), int(Origin.GUESS)
+SHAPE = int(Origin.SHAPE)
 SHORTEST_STEM = 2
 FAMILIAR = 7 * NATS  # about a thousand uses in a billion words
 
@@ -39,14 +39,14 @@ FAMILIAR = 7 * NATS  # about a thousand uses in a billion words
 def _is_new(work: Workspace, word: int) -> bool:
     """A name that is spelt like a form of a rare word is new too."""
     length = work.words[word, Word.end] - work.words[word, Word.start]
-    is_new = SHORTEST_STEM <= length <= MAX_LENGTH and work.words[word, Word.shape] == NO_SHAPE
+    is_new = SHORTEST_STEM <= length <= MAX_LENGTH
     least = 0 if work.words[word, Word.casing] == LOWER else FAMILIAR
     for row in range(word * MAX_LEMMAS, word * MAX_LEMMAS + work.words[word, Word.lemmas]):
         origin, common = work.lemmas[row, Lemma.origin], work.lemmas[row, Lemma.commonness]
         is_listed = origin == LEXICON and (
             common >= least or work.lemmas[row, Lemma.length] == length
         )
-        is_new &= origin != USER and not is_listed
+        is_new &= origin != USER and origin != SHAPE and not is_listed
     return is_new
 
 

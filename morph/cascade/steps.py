@@ -303,15 +303,15 @@ def _try_rivals(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> Non
     is_word = _has_origin(work, word, LEXICON) or work.words[word, Word.shape] == ACRONYM
     if steps & DIACRITICS and is_word:
         add_accented(lexicon, work, word, True)
+    if is_word:
+        add_rewritten(lexicon, work, word, own - RARE, SURE_RULE)
     if own < RARE and _length(work, word) <= LONGEST_RIVALLED and _is_lower(work, word):
         add_rewritten(lexicon, work, word, own + RARE, ANY_COST)
-    elif is_word:
-        add_rewritten(lexicon, work, word, own - RARE, SURE_RULE)
 
 
-def _try_rewrites(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> None:
+def _try_rewrites(lexicon: Lexicon, work: Workspace, word: int, steps: int, is_safe: bool) -> None:
     if steps & AS_TYPED:
-        add_rewritten(lexicon, work, word, NO_FLOOR, ANY_COST)
+        add_rewritten(lexicon, work, word, NO_FLOOR, SURE_RULE if is_safe else ANY_COST)
 
 
 # These return whether they found a reading that is beyond doubt.
@@ -369,8 +369,7 @@ def _analyse(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> bool:
     is_safe |= _try_agreement(lexicon, work, word, steps)
     is_safe |= _try_compounds(lexicon, work, word, steps)
     is_safe |= _try_restored_compounds(lexicon, work, word, steps)
-    if not is_safe:
-        _try_rewrites(lexicon, work, word, steps)
+    _try_rewrites(lexicon, work, word, steps, is_safe)
     return is_safe and _is_lower(work, word)
 
 

@@ -37,7 +37,7 @@ _ENDING = re.compile(r"(?::|[-:'’][^\W\d_]{1,12})$")
 _NUMBER_ENDING = re.compile(r"[.:]?|[-–:'’.]?[^\W\d_]*(?:-[^\W\d_]*)*")
 _HANDLE = re.compile(r"@\w+(?=$|[-:'’][^\W\d_]+$)")
 _DATES = re.compile(r"(?:\d{1,4}\.){1,3}\d{0,4}[-–—](?:\d{1,4}\.){1,3}\d{0,4}$")
-_LONGEST_BARE_ENDING = 4
+_BARE_ENDING = re.compile("U+l?U+(?=l{1,4}$)")  # on the cases of the letters: PRLu, PiSem
 _WORDLIKE_END = re.compile(r"[^\W\d_]{4}$")
 _SYMBOLIC_PUNCTUATION = frozenset("%‰&§#@*")  # punctuation to Unicode, symbols to treebanks
 
@@ -92,10 +92,10 @@ def _informal_shape(word: str) -> tuple[int, int] | None:
         return HANDLE, handle.end()
     if "." in word and _DATES.match(word):
         return NUMBER, len(word)
-    if word[-1].islower() and word[:2].isupper() and word.isalpha():  # PRLu
-        stem = next(index for index, letter in enumerate(word) if not letter.isupper())
-        if word[stem:].islower() and len(word) - stem <= _LONGEST_BARE_ENDING:
-            return ACRONYM, stem
+    if word[-1].islower() and word[0].isupper() and word.isalpha():
+        cases = "".join("U" if letter.isupper() else "l" for letter in word)
+        if acronym := _BARE_ENDING.match(cases):
+            return ACRONYM, acronym.end()
     return None
 
 

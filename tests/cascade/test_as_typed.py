@@ -144,7 +144,13 @@ def test_both_parts_of_a_double_name_are_lemmatised(analyzer):
 @pytest.mark.parametrize(
     ("word", "lemma", "origin"),
     [
-        *(("XQam", "XQ", "shape"), ("xqz-am", "xqz", "shape"), ("@fil_7:am", "@fil_7", "shape")),
+        *(
+            ("XQam", "XQ", "shape"),
+            ("XiQam", "XiQ", "shape"),
+            ("McRae", "McRae", "guess"),
+            ("xqz-am", "xqz", "shape"),
+            ("@fil_7:am", "@fil_7", "shape"),
+        ),
         *(("1.–3.5.2020", "1.–3.5.2020", "shape"), ("Zorbám", "Zorbám", "guess")),
         *(("zonizet", "zonizar", "guess"), ("zenizet", "zenizer", "guess")),
     ],

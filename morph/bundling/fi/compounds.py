@@ -15,6 +15,7 @@ from morph.lexicon.patterns import Lexeme
 
 LISTED_SEAM = re.compile(r"\{[Ww]B\}")
 GUESSED_SEAM = "{hyph?}"
+FADED_SEAM = "{XB}"  # nobody takes maailma for a compound any more
 SHORTEST_GUESSED_PART = 3
 SUFFIXES = re.compile("[lm][aä]inen|.*llinen")  # the segmenter finds words in helve-tillinen
 # Derivatives that end like words: kerran-nainen, tie-toinen, vähä-isyys.
@@ -78,6 +79,7 @@ def with_pieces(lexemes: Sequence[Lexeme], core: Core, counts: Mapping[str, floa
         found = choose_seams(segmentations)
         # Given a word that it knows, the segmenter at least guesses at every true seam.
         may_split = not segmentations or any(GUESSED_SEAM in text for text in segmentations)
+        may_split &= not any(FADED_SEAM in text for text in segmentations)
         return found or (split(lemma, upos) if may_split and upos != "VERB" else ())
 
     return [
