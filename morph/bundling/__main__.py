@@ -24,7 +24,7 @@ def main() -> None:
     treebank = recipe.treebank(args.data)
     language = replace(recipe.language(), rewrites=recipe.rewrites(args.data))
     folder = build(path, language, treebank, recipe.CARD, run)
-    add_scores(folder, treebank, recipe.other_genres(args.data), run)
+    add_scores(folder, treebank, recipe.other_genres(args.data), recipe.fused_words(treebank), run)
     train_context(morph.load(path), treebank, run=run)
 
 

@@ -62,14 +62,21 @@ def build(path: Path, language: Language, treebank: Treebank, card: str, run: Ru
 
 
 def add_scores(
-    folder: ModelFolder, treebank: Treebank, other_genres: Sequence[bool], run: Run
+    folder: ModelFolder,
+    treebank: Treebank,
+    other_genres: Sequence[bool],
+    fused: Sequence[GoldWord],
+    run: Run,
 ) -> None:
-    """The ranker, calibrated on the `other_genres` while it has learnt only from the rest."""
-    lessons = Lessons(morph.load(folder.path), treebank, run.seed)
-    marked = list(zip(treebank, other_genres, strict=True))
-    lessons.teach(folder, (sentence for sentence, is_other in marked if not is_other))
+    """The ranker, calibrated on the `other_genres` while it has learnt only from the rest.
+
+    It also needs the `fused` words that the treebank splits, or it learns that none has a tail.
+    """
+    lessons = Lessons(morph.load(folder.path), [*treebank, fused], run.seed)
+    rest = compress(treebank, (not is_other for is_other in other_genres))
+    lessons.teach(folder, [*rest, fused])
     calibrate(folder, list(chain.from_iterable(compress(treebank, other_genres))))
-    lessons.teach(folder, treebank)
+    lessons.teach(folder, [*treebank, fused])
     run.say(f"ranker: calibrated as {folder.manifest.calibration}")
 
 

@@ -24,7 +24,7 @@ from morph.bundling.sound_changes import normalised_words, rewrites_of, sound_ch
 from morph.lexicon.language import GoldWord, Language, Rewrite
 from morph.lexicon.patterns import Lexeme
 
-__all__ = ["CARD", "other_genres", "language", "rewrites", "treebank"]
+__all__ = ["CARD", "fused_words", "other_genres", "language", "rewrites", "treebank"]
 
 CARD = """\
 # Finnish
@@ -57,6 +57,11 @@ GRAMMAR = Grammar(word_class, telling_cells, affixes.BACK.suits)
 
 def treebank(data: Path) -> list[list[GoldWord]]:
     return training_sentences(data / TREEBANK, language())
+
+
+def fused_words(sentences: Sequence[Sequence[GoldWord]]) -> list[GoldWord]:
+    """None are needed: ettei and its like are all in the lexicon."""
+    return []
 
 
 def other_genres(data: Path) -> list[bool]:

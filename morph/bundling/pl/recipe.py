@@ -12,12 +12,12 @@ from morph.bundling.pl.affixes import SHAPES, SPELLINGS, pattern_of, tails_of
 from morph.bundling.pl.frequency import attribute
 from morph.bundling.pl.sgjp import Homonym, homonyms
 from morph.bundling.pl.tags import expand, grammatical_class, universal
-from morph.bundling.pl.treebank import other_genres, treebank
+from morph.bundling.pl.treebank import fused_words, other_genres, treebank
 from morph.bundling.sound_changes import rewrites_of
 from morph.lexicon.language import Language, OpenClass, Rewrite
 from morph.lexicon.patterns import Lexeme, Pattern, Supplement
 
-__all__ = ["CARD", "other_genres", "language", "rewrites", "treebank"]
+__all__ = ["CARD", "fused_words", "other_genres", "language", "rewrites", "treebank"]
 
 CARD = """\
 # Polish

@@ -1,7 +1,9 @@
 """The National Corpus of Polish, with its labels turned into those of the UD treebanks."""
 
 import gzip
+from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 from morph.bundling.genres import sentences_with
@@ -11,6 +13,7 @@ from morph.bundling.pl.tags import format_features, parse_features, universal
 from morph.lexicon.language import GoldWord
 
 FILE = "pl/nkjp-train.conllu.gz"
+PERSON_ENDINGS = ("m", "em", "ś", "eś", "śmy", "ście")
 RENAMED = {"qub": "part", "burk": "frag", "xxx": "ign", "numcol": "num"}
 # Plurals that SGJP, and so UD, now lists as words of their own.
 PLURAL_LEMMAS = {"dana": "dane", "medium": "media", "negocjacja": "negocjacje", "finans": "finanse"}
@@ -62,6 +65,18 @@ def read_corpus(path: Path) -> list[list[GoldWord]]:
 
 def treebank(data: Path) -> list[list[GoldWord]]:
     return read_corpus(data / FILE)
+
+
+def fused_words(sentences: Iterable[Sequence[GoldWord]]) -> list[GoldWord]:
+    """Verbs with their person endings, as text has them. The corpus splits miał + em."""
+    return [
+        verb._replace(form=verb.form + ending.form)
+        for sentence in sentences
+        for verb, ending in pairwise(sentence)
+        if ending.lemma == "być"
+        and ending.form in PERSON_ENDINGS
+        and "Mood=Ind" in (verb.feats or "")
+    ]
 
 
 def other_genres(data: Path) -> list[bool]:

@@ -50,7 +50,7 @@ def test_generate_prints_forms_and_fails_without_any(morph):
 
 def test_info_gives_card_size_and_version(morph):
     status, out, _ = morph("info", "--model", "pl")
-    assert status == 0 and "# Polish" in out and " MB" in out and "Format version: 1" in out
+    assert status == 0 and "# Polish" in out and " MB" in out and "Format version: 2" in out
 
 
 @pytest.mark.parametrize(
