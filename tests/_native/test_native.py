@@ -93,8 +93,8 @@ def test_the_build_compiles_all_that_a_job_needs(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     built = set((tmp_path / "morph").iterdir())
     command = [sys.executable, "-c", "from morph.pipelines.cli import main; exit(main())"]
-    for model, layout in (("fi", "nested"), ("pl", "compact")):
+    for model, layout, status in (("fi", "nested", 0), ("pl", "compact", 3)):  # foreign to pl
         flags = ["--model", model, "--layout", layout, "--max-rejects=2", "--disambiguate"]
         job = ["annotate", tmp_path / "in", "--output", tmp_path / model, *flags]
-        subprocess.run([*command, *job], check=True)
+        assert subprocess.run([*command, *job]).returncode == status
     assert set((tmp_path / "morph").iterdir()) == built

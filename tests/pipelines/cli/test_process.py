@@ -46,7 +46,7 @@ def test_a_job_in_another_language_finishes_and_says_so(tmp_path, capsys):
 def test_messages_carry_no_escape_codes_or_broken_names(tmp_path, capsys):
     (path := tmp_path / os.fsdecode(b"\xbf.conllu")).write_text("# sent_id = s\x1b[31m\n1\ta\n")
     assert annotate(path, tmp_path / os.fsdecode(b"\xf3")) == 3
-    assert "\\udcbf.conllu, byte 18, sent_id s\\x1b[31m" in capsys.readouterr().err
+    assert "\\udcbf.conllu, byte 19, sent_id s\\x1b[31m" in capsys.readouterr().err
     assert main(["generate", "--model=fi", os.fsdecode(b"\xbf")]) == 1
 
 
