@@ -1,13 +1,10 @@
-"""Scores the tokenizer against UD treebanks, and times the readers.
+"""Scores the tokenizer against UD treebanks.
 
-python benchmarks/tokenization.py --data DIR [--split dev] [--errors] [--speed]
+python benchmarks/tokenization.py --data DIR [--split dev] [--errors]
 """
 
 import argparse
-import shutil
-import tempfile
-import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
@@ -15,17 +12,9 @@ from typing import NamedTuple
 import conllu
 
 import morph
-from morph.model_folder.folder import resolve
-from morph.pipelines import storage
-from morph.pipelines.readers import InputOptions, read
 from morph.tokenizer import Tokenizer
 
 TREEBANKS = {"fi": "fi/tdt-{}.conllu", "pl": "pl/pdb-{}.conllu"}
-TIMED = (
-    ("pl", "text/pl-novels.txt.xz", 1),
-    ("fi", "text/fi-law.txt.xz", 1),
-    ("pl", "pl/pdb-dev.conllu", 30),
-)
 
 
 class Sentence(NamedTuple):
@@ -78,32 +67,12 @@ def sentence_score(tokenizer: Tokenizer, gold: Sequence[Sentence], show_errors: 
     return f_score(len(wanted & found), len(found), len(wanted))
 
 
-def time_readers(data: Path, cases: Iterable[tuple[str, str, int]]) -> None:
-    """CPU time from an unpacked file to batches, with no analyser, so with no open-class splits."""
-    for model, name, copies in cases:
-        with tempfile.NamedTemporaryFile() as plain:
-            for _ in range(copies):
-                with storage.open_stream(str(data / name)) as packed:
-                    shutil.copyfileobj(packed, plain)
-            plain.flush()
-            list(read(plain.name, InputOptions(), Tokenizer(), 1, 99_999))  # loads the kernels
-            started = time.process_time()
-            batches = read(plain.name, InputOptions(), Tokenizer(resolve(model)))
-            words = sum(len(batch.word_ids) for batch in batches)
-            seconds = time.process_time() - started
-        print(f"{name}: {words:,} words, {seconds:.2f} s, {seconds / words * 1e6:.3f} µs a word")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--errors", action="store_true", help="print each difference")
-    parser.add_argument("--speed", action="store_true", help="time the readers instead")
     args = parser.parse_args()
-    if args.speed:
-        time_readers(args.data, TIMED)
-        return
     for model, name in TREEBANKS.items():
         tokenizer = Tokenizer.for_analyzer(morph.load(model))
         gold = gold_sentences(args.data / name.format(args.split))

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from morph.errors import MorphError
+from morph.errors import MorphError, UsageError
 from morph.model_folder.files import CARD_FILE
 from morph.model_folder.folder import ModelFolder
 from morph.pipelines import storage
@@ -37,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     if args.seed < 0 or (args.epochs is not None and args.epochs < 1):
-        raise MorphError("--seed must be at least 0, and --epochs at least 1")
+        raise UsageError("--seed must be at least 0, and --epochs at least 1")
     output, flags = storage.absolute(args.output), paper_flags(args)
     replaced = _replaced_files(output, args.overwrite)
     files, dev_files = (
