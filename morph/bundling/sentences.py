@@ -14,6 +14,7 @@ from morph.training.tokenizer.damage import Text, ends_in_stop
 from morph.training.treebank import Sentence, Token, read_treebank
 
 TREEBANKS = {"fi": "fi/tdt-train.conllu.gz", "pl": "pl/nkjp-train.conllu.gz"}
+PARTS = 12
 UNLABELLED_CHARACTERS = 20_000_000
 
 
@@ -48,7 +49,9 @@ def add_sentences(language: str, data: Path) -> None:
     path = BUNDLED / language
     texts = labelled(data / TREEBANKS[language])
     extra = unlabelled(data / f"unlabelled/{language}.txt.xz", path)
-    add_boundaries(path, [Part(morph.load(path), texts, extra)], seed=0)
+    analyzer, size = morph.load(path), len(texts) // PARTS + 1
+    parts = [Part(analyzer, texts[n * size :][:size], extra[n::PARTS]) for n in range(PARTS)]
+    add_boundaries(path, parts, seed=0)
 
 
 def main() -> None:

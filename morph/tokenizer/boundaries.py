@@ -58,6 +58,7 @@ GENERAL_ROWS, LEXICAL_ROWS = 1 << 13, 1 << 14
 GENERAL, FEATURES = 25, 37
 MOST_MARKS = 4  # that are read on either side of a gap
 TOKENS_AHEAD, BYTES_AHEAD = 14, 250
+GAP_KINDS = 4  # after a word, a period, another stop, and any other mark
 NOTHING = 0  # the row of `traits` for a token that is out of sight; token ids are one more
 
 # The sentence so far: where it starts, its finite verbs and those of its last clause, its open
@@ -67,7 +68,7 @@ Seen = columns("first verbs clause_verbs brackets quotes small")
 
 class Network(NamedTuple):
     rows: Table  # a vector for each feature; a gap's are summed
-    output: Table  # the weight of each positive sum, and then a bias
+    output: Table  # the weight of each positive sum, and then a bias for each kind of gap
 
 
 class Tokens(NamedTuple):
@@ -90,7 +91,7 @@ def load_network(folder: Path) -> Network | None:
         network = Network(tables["rows"], tables["output"])
         if (network.rows.shape, len(network.output)) != (
             (GENERAL_ROWS + LEXICAL_ROWS, WIDTH),
-            WIDTH + 1,
+            WIDTH + GAP_KINDS,
         ) or tables["checksum"][0] != checksum_of(network):
             raise ValueError("its checksum is wrong")
     except (ValueError, KeyError, TypeError, zstd.ZstdError) as error:
@@ -194,8 +195,8 @@ def _marks_of(tokens: Tokens, index: int, step: int, low: int, high: int) -> tup
     return index, text, roles
 
 
-def describe(tokens: Tokens, index: int, seen: Table, features: Table) -> None:
-    """Lists the rows of the gap before this token."""
+def describe(tokens: Tokens, index: int, seen: Table, features: Table) -> int:
+    """Lists the rows of the gap before this token, and returns its kind."""
     traits, first = tokens.traits, seen[Seen.first]
     end, ahead = _look_ahead(tokens, index)
     back, tail, tail_roles = _marks_of(tokens, index - 1, -1, first, end)
@@ -255,6 +256,7 @@ def describe(tokens: Tokens, index: int, seen: Table, features: Table) -> None:
     )):  # fmt: skip
         _note(features, GENERAL + slot, feature, stop)
     _note(features, FEATURES - 1, traits[x, form] + (traits[x, Trait.flags] & SMALL), 0)
+    return stop
 
 
 @inlined
@@ -265,17 +267,18 @@ def _note(features: Table, slot: int, feature: Any, stop: int) -> None:
     features[slot] = hashed & (GENERAL_ROWS - 1) if slot < GENERAL else lexical
 
 
-def _starts_here(network: Network, features: Table, sums: Table) -> bool:
+def score_of(network: Network, features: Table, kind: int, sums: Table) -> int:
+    """Positive where a sentence starts."""
     for unit in range(WIDTH):
         sums[unit] = 0
     for slot in range(FEATURES):
         row = np.uint32(features[slot])
         for unit in range(WIDTH):
             sums[unit] += network.rows[row, unit]
-    score: Any = np.int64(network.output[WIDTH])
+    score: Any = np.int64(network.output[WIDTH + kind])
     for unit in range(WIDTH):
         score += max(0, sums[unit]) * network.output[unit]
-    return score > 0
+    return score
 
 
 @kernel
@@ -316,8 +319,8 @@ def _mark_starts(
         if marks[index] == GOES_ON and is_full:
             marks[index] = STARTS
         elif marks[index] == GOES_ON and is_candidate(tokens, index):
-            describe(tokens, index, seen, features)
-            marks[index] = STARTS if _starts_here(network, features, sums) else GOES_ON
+            kind = describe(tokens, index, seen, features)
+            marks[index] = STARTS if score_of(network, features, kind, sums) > 0 else GOES_ON
         if marks[index] >= STARTS:
             begin(seen, index)
         elif marks[index] == GOES_ON and _follows_shortening(tokens, index, seen[Seen.first]):

@@ -1,5 +1,6 @@
 """Trains the network that finds where sentences start."""
 
+import itertools
 import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,6 +20,7 @@ from morph.tokenizer import Tokenizer
 from morph.tokenizer.boundaries import (
     FEATURES,
     FILE_NAME,
+    GAP_KINDS,
     GENERAL,
     GENERAL_ROWS,
     LEXICAL_ROWS,
@@ -32,6 +34,7 @@ from morph.tokenizer.boundaries import (
     describe,
     is_candidate,
     mark_layout,
+    score_of,
     take_in,
 )
 from morph.tokenizer.knowledge import AnalyzedWords
@@ -50,12 +53,16 @@ EPOCHS, RATE = 4, 0.08
 PRIOR_SQUARES = 0.1  # so that a feature met once or twice learns little
 DROPOUT, LEXICAL_DROPOUT = 0.15, 0.25
 SNAPSHOTS = 8  # an epoch; the weights are their mean, which varies less from seed to seed
+GROUPS = 3  # of parts, which are held out in turn to set the biases
+BIASES = np.arange(-8, 8.1, 0.25)
+BIAS_COST = 0.04  # a bias must cut the errors by this share, times its square
 UNIT = 64  # steps a unit, of the stored weights
 HEADING_ROW = GENERAL_ROWS - 1  # takes the first feature's place in the copy of headings
 
 
 class Gaps(NamedTuple):
     features: Table
+    kinds: Table
     starts: Table  # whether a sentence starts at each
 
 
@@ -85,7 +92,7 @@ def _list_gaps(tokens: Tokens, starts: Table, seen: Table, gaps: Gaps) -> int:
     for index in range(len(starts)):
         is_bound = tokens.marks[index] == BY_LAYOUT
         if not is_bound and is_candidate(tokens, index):
-            describe(tokens, index, seen, gaps.features[count])
+            gaps.kinds[count] = describe(tokens, index, seen, gaps.features[count])
             gaps.starts[count] = starts[index]
             count += 1
         if is_bound or starts[index]:
@@ -102,13 +109,16 @@ def gaps_of(tokenizer: Tokenizer, texts: Sequence[Text]) -> Gaps:
     tokens = tokenizer.scan(padded(b"".join(lines)))
     mark_layout(tokens, END)
     starts = np.isin(tokens.starts, offsets_of(list(map(len, lines))))
-    gaps = Gaps(np.empty((len(starts), FEATURES), np.int32), np.empty(len(starts), np.bool_))
+    features = np.empty((len(starts), FEATURES), np.int32)
+    gaps = Gaps(features, np.empty(len(starts), np.uint8), np.empty_like(starts))
     count = _list_gaps(tokens, starts, np.zeros(len(Seen), np.int32), gaps)
-    return Gaps(gaps.features[:count].astype(np.uint16), gaps.starts[:count].copy())
+    return Gaps(
+        gaps.features[:count].astype(np.uint16), *(each[:count].copy() for each in gaps[1:])
+    )
 
 
-def lessons_of(rules: Path, parts: Sequence[Part], seed: int) -> Iterator[Gaps]:
-    """The gaps of the texts and of damaged copies."""
+def lessons_of(rules: Path, parts: Sequence[Part], seed: int) -> Iterator[list[Gaps]]:
+    """For each part, the gaps of its texts and then of damaged copies."""
     chance = random.Random(seed)
     copies = min(MOST_COPIES, math.ceil(SENTENCES_WANTED / sum(len(each.texts) for each in parts)))
 
@@ -122,14 +132,14 @@ def lessons_of(rules: Path, parts: Sequence[Part], seed: int) -> Iterator[Gaps]:
         vocabulary = Vocabulary()
         tokenizer = Tokenizer(rules, vocabulary, AnalyzedWords(analyzer, vocabulary))
         damage = Damage(texts, chance.getrandbits(32))
-        yield from [gaps_of(tokenizer, texts)] * math.ceil(copies / 2)
+        found = [gaps_of(tokenizer, texts)] * math.ceil(copies / 2)
         for _ in range(copies):
-            yield gaps_of(tokenizer, unstopped(damage.copy(len(texts)), LEAST_UNSTOPPED))
+            found.append(gaps_of(tokenizer, unstopped(damage.copy(len(texts)), LEAST_UNSTOPPED)))
         # This copy has a bias of its own, so that it teaches how headings end but not how often.
         mixed = chance.sample([*texts, *unlabelled], len(texts) + len(unlabelled))
         headings = gaps_of(tokenizer, unstopped(mixed, UNSTOPPED))
         headings.features[:, 0] = HEADING_ROW
-        yield headings
+        yield [*found, headings]
 
 
 @kernel
@@ -146,7 +156,7 @@ def _teach(
         for slot in range(FEATURES):
             for unit in range(WIDTH):
                 sums[unit] += factors[slot] * rows[features[slot], unit]
-        score = output[WIDTH]
+        score = 0.0
         for unit in range(WIDTH):
             score += max(0, sums[unit]) * output[unit]
         error = 1 / (1 + math.exp(-max(-30, min(30, score)))) - gaps.starts[order[step]]
@@ -170,7 +180,7 @@ def fit_network(lessons: Iterable[Gaps], seed: int) -> Network:
     rows = np.zeros((GENERAL_ROWS + LEXICAL_ROWS + 2, WIDTH), np.float32)
     used = np.flatnonzero(np.bincount(gaps.features[:, :GENERAL].ravel()))
     rows[used] = chance.normal(0, 0.03, (len(used), WIDTH))
-    output = np.array([*[0.5, -0.5] * (WIDTH // 2), 0], np.float32)
+    output = np.array([0.5, -0.5] * (WIDTH // 2), np.float32)
     squares = np.full(len(rows), PRIOR_SQUARES, np.float32)
     dropout = np.where(np.arange(FEATURES) < GENERAL, DROPOUT, LEXICAL_DROPOUT)
     dropout[0] = 0
@@ -181,7 +191,30 @@ def fit_network(lessons: Iterable[Gaps], seed: int) -> Network:
             _teach(gaps, order, kept, rows, output, squares, RATE)
             mean += rows * (epoch > 0) / (SNAPSHOTS * (EPOCHS - 1))
     stored = np.clip(np.rint(mean[:-2] * UNIT), -127, 127).astype(np.int8)
-    return Network(stored, np.rint(output * UNIT).astype(np.int32))
+    return Network(stored, np.rint(np.append(output, [0] * GAP_KINDS) * UNIT).astype(np.int32))
+
+
+@kernel
+def _score(network: Network, gaps: Gaps, sums: Table, scores: Table) -> None:
+    for gap in range(len(scores)):
+        scores[gap] = score_of(network, gaps.features[gap], gaps.kinds[gap], sums) / UNIT**2
+
+
+def _biases(lessons: Sequence[Sequence[Gaps]], seed: int) -> Table:
+    """For each kind of gap, the bias that suits undamaged text which the network has not seen.
+
+    A small treebank is learnt by heart, and its damaged copies make rare things look common.
+    """
+    errors = np.ones((GAP_KINDS, len(BIASES)))
+    for group in range(GROUPS if len(lessons) >= GROUPS else 0):
+        others = (each for number, each in enumerate(lessons) if number % GROUPS != group)
+        network = fit_network(itertools.chain(*others), seed)
+        for natural, *_ in lessons[group::GROUPS]:
+            scores = np.empty(len(natural.starts))
+            _score(network, natural, np.empty(WIDTH, np.int16), scores)
+            margins = (scores[:, None] + BIASES) * np.where(natural.starts, 1, -1)[:, None]
+            np.add.at(errors, natural.kinds, (1 - np.tanh(margins)) / 2)
+    return BIASES[(errors * (1 + BIAS_COST * BIASES**2)).argmin(axis=1)]
 
 
 def write_network(folder: Path, network: Network) -> None:
@@ -190,4 +223,7 @@ def write_network(folder: Path, network: Network) -> None:
 
 
 def add_boundaries(folder: Path, parts: Sequence[Part], seed: int) -> None:
-    write_network(folder, fit_network(lessons_of(folder, parts, seed), seed))
+    lessons = list(lessons_of(folder, parts, seed))
+    network = fit_network(itertools.chain(*lessons), seed)
+    network.output[WIDTH:] = _biases(lessons, seed) * UNIT**2
+    write_network(folder, network)
