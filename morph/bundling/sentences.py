@@ -14,7 +14,9 @@ from morph.training.tokenizer.damage import Text, ends_in_stop
 from morph.training.treebank import Sentence, Token, read_treebank
 
 TREEBANKS = {"fi": "fi/tdt-train.conllu.gz", "pl": "pl/nkjp-train.conllu.gz"}
-PARTS = 12
+# Parts are held out in turn to set the biases. NKJP ends sentences at colons and quotes otherwise
+# than UD's Polish does, so it is left whole and sets none.
+PARTS = {"fi": 12, "pl": 1}
 UNLABELLED_CHARACTERS = 20_000_000
 
 
@@ -49,8 +51,9 @@ def add_sentences(language: str, data: Path) -> None:
     path = BUNDLED / language
     texts = labelled(data / TREEBANKS[language])
     extra = unlabelled(data / f"unlabelled/{language}.txt.xz", path)
-    analyzer, size = morph.load(path), len(texts) // PARTS + 1
-    parts = [Part(analyzer, texts[n * size :][:size], extra[n::PARTS]) for n in range(PARTS)]
+    analyzer, count = morph.load(path), PARTS[language]
+    size = len(texts) // count + 1
+    parts = [Part(analyzer, texts[n * size :][:size], extra[n::count]) for n in range(count)]
     add_boundaries(path, parts, seed=0)
 
 

@@ -21,16 +21,19 @@ from morph.tokenizer.characters import LINE_END, kind_at
 from morph.tokenizer.lines import ends_in_hyphen
 from morph.tokenizer.roles import (
     ABBREVIATION,
+    CAPITAL_WORD,
     CLOSER,
     COMMA,
     ELLIPSIS,
     EXCLAMATION,
     INITIAL,
+    LONG_SMALL_WORD,
     NUMBER,
     OPENER,
     PERIOD,
     QUOTE,
 )
+from morph.tokenizer.scanner import MAX_WORD_BYTES
 from morph.tokenizer.sentences import (
     BY_LAYOUT,
     GOES_ON,
@@ -58,6 +61,7 @@ GENERAL_ROWS, LEXICAL_ROWS = 1 << 13, 1 << 14
 GENERAL, FEATURES = 25, 37
 MOST_MARKS = 4  # that are read on either side of a gap
 TOKENS_AHEAD, BYTES_AHEAD = 14, 250
+ZERO, LANES = 128, 0x00FF_00FF_00FF_00FF
 GAP_KINDS = 4  # after a word, a period, another stop, and any other mark
 NOTHING = 0  # the row of `traits` for a token that is out of sight; token ids are one more
 
@@ -67,7 +71,7 @@ Seen = columns("first verbs clause_verbs brackets quotes small")
 
 
 class Network(NamedTuple):
-    rows: Table  # a vector for each feature; a gap's are summed
+    rows: Table  # a vector for each feature, as two words of bytes that are each ZERO too high
     output: Table  # the weight of each positive sum, and then a bias for each kind of gap
 
 
@@ -90,7 +94,7 @@ def load_network(folder: Path) -> Network | None:
             raise MorphError(f"{path} is of a later version than this morph reads: upgrade morph")
         network = Network(tables["rows"], tables["output"])
         if (network.rows.shape, len(network.output)) != (
-            (GENERAL_ROWS + LEXICAL_ROWS, WIDTH),
+            (GENERAL_ROWS + LEXICAL_ROWS, WIDTH // 8),
             WIDTH + GAP_KINDS,
         ) or tables["checksum"][0] != checksum_of(network):
             raise ValueError("its checksum is wrong")
@@ -145,13 +149,27 @@ def take_in(tokens: Tokens, index: int, seen: Table) -> None:
 
 
 @inlined
+def _opens_small_word(tokens: Tokens, index: int) -> bool:
+    """As the dash in `— Go! — she said` does."""
+    if index + 1 == len(tokens.ids) or tokens.marks[index + 1] == BY_LAYOUT:
+        return False
+    return _trait(tokens, index + 1, Trait.flags) & SMALL != 0
+
+
+@inlined
 def is_candidate(tokens: Tokens, index: int) -> bool:
     before, role = _trait(tokens, index - 1, Trait.role), _trait(tokens, index, Trait.role)
     is_small = _trait(tokens, index, Trait.flags) & SMALL
+    if is_small and before <= NUMBER:
+        return False
     if _touches(tokens, index):
         if not PERIOD <= before <= EXCLAMATION or role > INITIAL or is_small:
             return False
-    elif (is_small and before <= NUMBER) or role in (COMMA, CLOSER):
+    elif role in (COMMA, CLOSER):
+        return False
+    if before == OPENER and not (index > 1 and _touches(tokens, index - 1)):  # or a footnote's *
+        return False
+    if role == OPENER and before != PERIOD and _opens_small_word(tokens, index):
         return False
     if before == PERIOD and index > 1 and _touches(tokens, index - 1):
         return _trait(tokens, index - 2, Trait.role) != ABBREVIATION
@@ -267,17 +285,18 @@ def _note(features: Table, slot: int, feature: Any, stop: int) -> None:
     features[slot] = hashed & (GENERAL_ROWS - 1) if slot < GENERAL else lexical
 
 
-def score_of(network: Network, features: Table, kind: int, sums: Table) -> int:
+def score_of(network: Network, features: Table, kind: int) -> int:
     """Positive where a sentence starts."""
-    for unit in range(WIDTH):
-        sums[unit] = 0
-    for slot in range(FEATURES):
-        row = np.uint32(features[slot])
-        for unit in range(WIDTH):
-            sums[unit] += network.rows[row, unit]
     score: Any = np.int64(network.output[WIDTH + kind])
-    for unit in range(WIDTH):
-        score += max(0, sums[unit]) * network.output[unit]
+    for half in range(WIDTH // 8):
+        even = odd = 0  # four sums each, side by side in one register
+        for slot in range(FEATURES):
+            eight = network.rows[np.uint32(features[slot]), half]
+            even, odd = even + (eight & LANES), odd + (eight >> 8 & LANES)
+        for lane in range(4):
+            unit, shift = 8 * half + 2 * lane, 16 * lane
+            score += max(0, (even >> shift & 0xFFFF) - FEATURES * ZERO) * network.output[unit]
+            score += max(0, (odd >> shift & 0xFFFF) - FEATURES * ZERO) * network.output[unit + 1]
     return score
 
 
@@ -286,10 +305,21 @@ def mark_layout(tokens: Tokens, mode: int) -> None:
     """Marks the breaks in the layout, and the words that a line's end has broken in two."""
     data, starts, ends, _, _, marks = tokens
     for index in range(len(starts)):
-        if index == 0 or is_bound(data, starts, ends, index, mode):
+        if index and _is_plain_gap(tokens, index):
+            marks[index] = GOES_ON
+        elif index == 0 or is_bound(data, starts, ends, index, mode):
             marks[index] = BY_LAYOUT
         else:
             marks[index] = HYPHENATED if _is_broken(tokens, index) else GOES_ON
+
+
+@inlined
+def _is_plain_gap(tokens: Tokens, index: int) -> bool:
+    """One space or none, between tokens of a usual length."""
+    before, own = np.uint32(index - 1), np.uint32(index)
+    gap = tokens.starts[own] - tokens.ends[before]
+    is_space = tokens.data[np.uint32(tokens.ends[before])] == ord(" ")
+    return (gap <= is_space) & (tokens.ends[own] - tokens.starts[before] <= MAX_WORD_BYTES)
 
 
 @inlined
@@ -305,13 +335,11 @@ def _is_broken(tokens: Tokens, index: int) -> bool:
 def mark(tokens: Tokens, network: Network, mode: int) -> None:
     mark_layout(tokens, mode)
     seen, features = np.zeros(len(Seen), np.int32), np.empty(FEATURES, np.int32)
-    _mark_starts(tokens, network, seen, features, np.empty(WIDTH, np.int16))
+    _mark_starts(tokens, network, seen, features)
 
 
 @kernel
-def _mark_starts(
-    tokens: Tokens, network: Network, seen: Table, features: Table, sums: Table
-) -> None:
+def _mark_starts(tokens: Tokens, network: Network, seen: Table, features: Table) -> None:
     """Adds the network's sentence starts to the marks of the layout."""
     marks = tokens.marks
     for index in range(len(marks)):
@@ -319,13 +347,29 @@ def _mark_starts(
         if marks[index] == GOES_ON and is_full:
             marks[index] = STARTS
         elif marks[index] == GOES_ON and is_candidate(tokens, index):
-            kind = describe(tokens, index, seen, features)
-            marks[index] = STARTS if score_of(network, features, kind, sums) > 0 else GOES_ON
+            starts = _is_plain_start(tokens, index, seen)
+            if not starts:
+                kind = describe(tokens, index, seen, features)
+                starts = score_of(network, features, kind) > 0
+            marks[index] = STARTS if starts else GOES_ON
         if marks[index] >= STARTS:
             begin(seen, index)
         elif marks[index] == GOES_ON and _follows_shortening(tokens, index, seen[Seen.first]):
             marks[index] = SHORTENED
         take_in(tokens, index, seen)
+
+
+@inlined
+def _is_plain_start(tokens: Tokens, index: int, seen: Table) -> bool:
+    """A known small word, a period and a capital: so common that it pays to spare the network."""
+    if index < seen[Seen.first] + 4 or seen[Seen.brackets] or seen[Seen.quotes]:
+        return False
+    if _trait(tokens, index - 1, Trait.role) != PERIOD or _touches(tokens, index):
+        return False
+    if _trait(tokens, index - 2, Trait.role) != LONG_SMALL_WORD:
+        return False
+    is_known = _trait(tokens, index - 2, Trait.flags) & ORDINARY != 0
+    return is_known and _trait(tokens, index, Trait.role) == CAPITAL_WORD
 
 
 @inlined

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 import morph
 from morph.lexicon.compiler import Compiled, compile_lexicon
-from morph.lexicon.language import Language
+from morph.lexicon.language import Language, Reading
 from morph.lexicon.letters import alphabet_of
 from morph.lexicon.patterns import PatternInducer
 from morph.lexicon.universal import universal
@@ -22,7 +22,7 @@ from morph.model_folder.folder import ModelFolder
 from morph.training.annotator import recipe
 from morph.training.assembly import report_scores, start_model, write_lexicon
 from morph.training.data.dataset import Dataset, treebank_tag
-from morph.training.extras import Extra, as_typed, choose_extras
+from morph.training.extras import Extra, bare, choose_extras
 from morph.training.guesser.classes import ClassedWords, WordSets
 from morph.training.guesser.examples import Material
 from morph.training.guesser.fit import Settings, add_guesser, write_guide
@@ -47,7 +47,7 @@ THRESHOLDS = [step / 20 for step in range(2, 15)]
 PULL_TO_HALF = 300
 STEPS = ("case", "capitals", "names", "gaps")
 MOST_PAIRS = 200_000
-CLEAN_WEIGHT = 40
+KNOWN_WORDS, BARE_WEIGHT = 1000, 0.01  # known words are scored too, without their diacritics
 SET_MEASURES = {"accuracy": "Set accuracy", "precision": "Precision", "recall": "Recall", "f": "F"}
 DICTIONARY = Settings(feature_dropout=0.2, epochs=4)
 # With so few words, the network would rather learn them by heart than heed the evidence.
@@ -121,9 +121,17 @@ def _scores(model: Path, gold: Gold) -> dict[str, float]:
 
 
 def _add_extras(
-    folder: ModelFolder, language: Language, bare: Compiled, words: WordSets, gold: Gold, run: Run
+    folder: ModelFolder, language: Language, plain: Compiled, words: WordSets, gold: Gold, run: Run
 ) -> Extra:
     written: Mapping[str, Any] = {}
+    sample = itertools.islice(words.items(), 0, None, 1 + len(words) // KNOWN_WORDS)
+    readings = (
+        Reading(bare(form), lemma if lemma != form else None, tag)
+        for form, lemmas in sample
+        for lemma, tags in lemmas
+        for tag in tags
+    )
+    typed = Gold.of_dataset(Dataset.of_readings(readings))
 
     def apply(extra: Extra) -> None:
         nonlocal written
@@ -131,20 +139,15 @@ def _add_extras(
         if extra.fields != written:
             written = extra.fields
             write_lexicon(
-                folder, compile_lexicon(extra.applied(language), bare) if written else bare
+                folder, compile_lexicon(extra.applied(language), plain) if written else plain
             )
         folder.save_manifest()
 
     def score(extra: Extra) -> float:
-        """With no ranker, a restored word displaces the guesses. So clean words must not lose."""
         apply(extra)
-        clean = _scores(folder.path, gold)["F"]
-        typed = _scores(
-            folder.path, dataclasses.replace(gold, forms=list(map(as_typed, gold.forms)))
-        )
-        return typed["F"] + CLEAN_WEIGHT * clean
+        return _scores(folder.path, gold)["F"] + BARE_WEIGHT * _scores(folder.path, typed)["F"]
 
-    chosen = choose_extras(words, list(bare.tagset.ids), score, run)
+    chosen = choose_extras(words, list(plain.tagset.ids), score, len(gold.forms), run)
     apply(chosen)
     return chosen
 

@@ -22,7 +22,7 @@ LEAST_SHARE = 0.05  # of the compounds, for a tag to be a modifier's or a word c
 LONGEST_TAIL, MOST_TAILS = 5, 24
 FEWEST_HOSTS, FEWEST_HOST_TAGS = 10, 4
 BARE_ONE_IN = 25  # held-out words are scored as if one in so many lacked their diacritics
-LEAST_GAIN = 0.05  # points
+CHANCE_GAIN = 5  # points, over the root of the number of words
 
 
 class Extra(NamedTuple):
@@ -38,10 +38,14 @@ class Extra(NamedTuple):
         return dataclasses.replace(language, **self.fields)
 
 
-def as_typed(form: str, place: int = 0) -> str:
+def bare(form: str) -> str:
+    return "".join(map(without_accent, form))
+
+
+def as_typed(form: str, place: int) -> str:
     """Mostly the form itself, but now and then without its diacritics."""
     is_bare = fold_number(f"{form} {place}", BARE_ONE_IN) == 0
-    return "".join(map(without_accent, form)) if is_bare else form
+    return bare(form) if is_bare else form
 
 
 def _readings(words: WordSets, form: str) -> Iterator[tuple[str, str]]:
@@ -100,17 +104,17 @@ def _clitics(words: WordSets, tags: Sequence[str]) -> Iterator[Extra]:
 
 
 def choose_extras(
-    words: WordSets, tags: Sequence[str], score: Callable[[Extra], float], run: Run
+    words: WordSets, tags: Sequence[str], score: Callable[[Extra], float], size: int, run: Run
 ) -> Extra:
-    """Adds each in turn, if it raises the score."""
+    """Adds each in turn, if it raises the score on `size` held-out words by more than chance."""
     offered = [*_compounds(words, tags), *_clitics(words, tags)]
     if any(without_accent(letter) != letter for letter in set("".join(_sample(words)))):
         offered.append(Extra(("diacritics",), ("diacritics", "as typed")))
-    chosen = Extra()
+    chosen, least = Extra(), CHANCE_GAIN / math.sqrt(size)
     best = score(chosen) if offered else 0
     for extra in offered:
         gain = score(chosen.plus(extra)) - best
-        run.say(f"{extra.names[0]}: {gain:+.2f} points, so {'on' if gain > LEAST_GAIN else 'off'}")
-        if gain > LEAST_GAIN:
+        run.say(f"{extra.names[0]}: {gain:+.2f} points, so {'on' if gain > least else 'off'}")
+        if gain > least:
             chosen, best = chosen.plus(extra), best + gain
     return chosen

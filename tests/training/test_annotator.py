@@ -148,11 +148,13 @@ def test_compounds_and_clitics_are_induced_and_kept_only_for_a_gain():
         words[stem + case + "kin"] = [(stem, (f"N;C{case};FOC",))]
         words[NOUNS[0] + "n" + stem + case] = [(NOUNS[0] + "n" + stem, (f"N;C{case}",))]
     tags = sorted({tag for readings in words.values() for tag in readings[0][1]})
-    every = choose_extras(words, tags, lambda extra: len(extra.names), Run(quiet=True))
+    every = choose_extras(words, tags, lambda extra: len(extra.names), 100, Run(quiet=True))
     assert every.names == ("compounds", "clitics", "diacritics")
     assert list(every.fields["modifier_tags"]) == ["N;Cn"]
     assert [(tail.text, tail.tags["N;Cn"]) for tail in every.fields["tails"]] == [
         ("kin", "N;Cn;FOC")
     ]
-    chosen = choose_extras(words, tags, lambda extra: "clitics" in extra.names, Run(quiet=True))
+    chosen = choose_extras(
+        words, tags, lambda extra: "clitics" in extra.names, 100, Run(quiet=True)
+    )
     assert (chosen.names, chosen.steps) == (("clitics",), ())

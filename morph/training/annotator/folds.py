@@ -160,7 +160,8 @@ class Folds:
         if not teachers:
             return ()
         words, tags = self._material.classed.words, list(compiled.tagset.ids)
-        extra = choose_extras(words, tags, score, self._run)
+        size = sum(len(sentence) for fold in scored for sentence in fold.sentences)
+        extra = choose_extras(words, tags, score, size, self._run)
         self._apply(extra, [self.whole, *self.parts])
         return extra.names
 

@@ -26,6 +26,7 @@ from morph.tokenizer.boundaries import (
     LEXICAL_ROWS,
     VERSION,
     WIDTH,
+    ZERO,
     Network,
     Seen,
     Tokens,
@@ -190,14 +191,14 @@ def fit_network(lessons: Iterable[Gaps], seed: int) -> Network:
         for order in np.array_split(chance.permutation(len(gaps.starts)), SNAPSHOTS):
             _teach(gaps, order, kept, rows, output, squares, RATE)
             mean += rows * (epoch > 0) / (SNAPSHOTS * (EPOCHS - 1))
-    stored = np.clip(np.rint(mean[:-2] * UNIT), -127, 127).astype(np.int8)
+    stored = np.clip(np.rint(mean[:-2] * UNIT) + ZERO, 0, 255).astype(np.uint8).view("<i8")
     return Network(stored, np.rint(np.append(output, [0] * GAP_KINDS) * UNIT).astype(np.int32))
 
 
 @kernel
-def _score(network: Network, gaps: Gaps, sums: Table, scores: Table) -> None:
+def _score(network: Network, gaps: Gaps, scores: Table) -> None:
     for gap in range(len(scores)):
-        scores[gap] = score_of(network, gaps.features[gap], gaps.kinds[gap], sums) / UNIT**2
+        scores[gap] = score_of(network, gaps.features[gap], gaps.kinds[gap]) / UNIT**2
 
 
 def _biases(lessons: Sequence[Sequence[Gaps]], seed: int) -> Table:
@@ -211,7 +212,7 @@ def _biases(lessons: Sequence[Sequence[Gaps]], seed: int) -> Table:
         network = fit_network(itertools.chain(*others), seed)
         for natural, *_ in lessons[group::GROUPS]:
             scores = np.empty(len(natural.starts))
-            _score(network, natural, np.empty(WIDTH, np.int16), scores)
+            _score(network, natural, scores)
             margins = (scores[:, None] + BIASES) * np.where(natural.starts, 1, -1)[:, None]
             np.add.at(errors, natural.kinds, (1 - np.tanh(margins)) / 2)
     return BIASES[(errors * (1 + BIAS_COST * BIASES**2)).argmin(axis=1)]
@@ -223,6 +224,7 @@ def write_network(folder: Path, network: Network) -> None:
 
 
 def add_boundaries(folder: Path, parts: Sequence[Part], seed: int) -> None:
+    (folder / FILE_NAME).unlink(missing_ok=True)
     lessons = list(lessons_of(folder, parts, seed))
     network = fit_network(itertools.chain(*lessons), seed)
     network.output[WIDTH:] = _biases(lessons, seed) * UNIT**2
