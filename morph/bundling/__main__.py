@@ -8,6 +8,7 @@ import morph
 from morph.bundling.build import add_scores, build
 from morph.bundling.fi import recipe as finnish
 from morph.bundling.pl import recipe as polish
+from morph.bundling.sentences import add_sentences
 from morph.model_folder.folder import BUNDLED
 from morph.training.context import train_context
 from morph.training.loop import Run
@@ -26,6 +27,7 @@ def main() -> None:
     folder = build(path, language, treebank, recipe.CARD, run)
     add_scores(folder, treebank, recipe.other_genres(args.data), recipe.fused_words(treebank), run)
     train_context(morph.load(path), treebank, run=run)
+    add_sentences(args.language, args.data)
 
 
 if __name__ == "__main__":
