@@ -17,7 +17,7 @@ from morph.lexicon.language import GoldWord
 from morph.lexicon.tagset import Tagset
 from morph.model_folder.files import RANKER_FILE
 from morph.model_folder.folder import ModelFolder
-from morph.training.data.agreement import agreement
+from morph.training.data.agreement import Judge
 from morph.training.loop import Run
 from morph.training.mistyping import mistyped
 
@@ -87,7 +87,8 @@ def _choices(
     analyzer: morph.Analyzer, words: Sequence[tuple[GoldWord, str]]
 ) -> tuple[Choices, list[int]]:
     """Of the labelled forms whose labels prefer some readings; and which forms those are."""
-    rows, kept = analyzer.tagset.rows, []
+    labels: list[tuple[str, str, str]] = [(*row[1:], row[0]) for row in analyzer.tagset.rows]
+    judge, kept = Judge(gold for gold, _ in words), []
     features, priors = [np.zeros((0, FEATURES), np.int32)], []
     right: list[bool] = []
     for start in range(0, len(words), CHUNK):
@@ -104,13 +105,13 @@ def _choices(
                 for row in set(readings[:, Proposal.lemma].tolist())
             }
             pairs = readings[:, [Proposal.lemma, Proposal.tag]].tolist()
-            fits = [agreement(gold, lemmas[row], *rows[tag][1:]) for row, tag in pairs]
-            if len(set(fits)) > 1:
+            fits = judge.best(gold, ((lemmas[row], *labels[tag]) for row, tag in pairs))
+            if not all(fits):
                 _describe(analyzer.lexicon, work, word)
                 kept.append(start + word)
                 features.append(work.features[: len(fits)].copy())
                 priors += readings[:, Proposal.order].tolist()
-                right += map(max(fits).__eq__, fits)
+                right += fits
     offsets = offsets_of([len(each) for each in features[1:]])
     table = np.concatenate(features)
     return Choices(

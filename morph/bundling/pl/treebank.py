@@ -36,10 +36,10 @@ def _word(row: list[str]) -> Word:
 
 
 @cache
-def _labels(lemma: str, tag: str) -> tuple[str | None, str | None]:
-    """The UPOS and features on which all that the tag may stand for agree."""
+def _labels(lemma: str, tag: str) -> tuple[str | None, str | None, str | None]:
+    """The UPOS and features on which all that the tag may stand for agree, and the tag."""
     if tag == UNDECIDED:
-        return None, None
+        return None, None, None
     readings = [
         universal(each) for each in ([tag.rstrip("/")] if "/" in tag else qualified(lemma, tag))
     ]
@@ -48,7 +48,8 @@ def _labels(lemma: str, tag: str) -> tuple[str | None, str | None]:
     if tag.startswith("subst:pl") and tag.endswith((":n", ":m1")):
         del features["Number"]  # the corpus does not mark pluralia tantum
     is_determined = all(other == upos for other, _ in readings)
-    return upos if is_determined else None, format_features(features) if features else None
+    known = format_features(features) if features else None
+    return upos if is_determined else None, known, tag.rstrip("/")
 
 
 def _converted(sentence: list[Word]) -> list[GoldWord]:

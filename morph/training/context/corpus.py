@@ -1,6 +1,5 @@
 """A treebank as the context network's features, and minibatches of them."""
 
-import functools
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,17 +11,14 @@ import torch
 from torch import Tensor
 
 import morph
-from morph.analysis import AnalysisBatch
 from morph.analyzer import Analyzer
 from morph.arrays.ragged import Table, offsets_of, owners_of, spans
 from morph.context.embeddings import SLOTS, Vocabulary
 from morph.context.features import WHOLE, Features, features_of, tag_keys
-from morph.lexicon.language import GoldWord
-from morph.lexicon.tagset import Tagset
 from morph.model_folder.files import RANKER_FILE
 from morph.model_folder.folder import ModelFolder
 from morph.training.context.scores import Sentences
-from morph.training.data.agreement import agreement
+from morph.training.data.agreement import agreeing
 from morph.training.loop import Run
 from morph.training.mistyping import with_bare_copies
 from morph.training.ranker import Lessons
@@ -54,7 +50,7 @@ class Minibatch(NamedTuple):
 class Corpus:
     def __init__(self, folds: Iterable[tuple[Analyzer, Sentences]], least_folds: int = 1) -> None:
         """A feature must occur in `least_folds`, or it would let new words be learnt by heart."""
-        parts, tokens, lengths, agreeing, words = [], [], [], [], 0
+        parts, tokens, lengths, marks, words = [], [], [], [], 0
         for analyzer, sentences in folds:
             ids: dict[str, int] = {}
             gold = [word for sentence in sentences for word in sentence]
@@ -66,10 +62,10 @@ class Corpus:
             parts.append(features_of(list(ids), batch, analyzer.lexicon.letters, classes))
             tokens.append(np.array(word_ids) + words)
             lengths += [len(sentence) for sentence in sentences]
-            agreeing.append(_agreeing(tagset, batch, word_ids, gold))
+            marks.append(agreeing(tagset, batch, word_ids, gold))
             words += len(ids)
         self.sentence_offsets = offsets_of(lengths)
-        self._token_words, self._agreeing = np.concatenate(tokens), np.concatenate(agreeing)
+        self._token_words, self._agreeing = np.concatenate(tokens), np.concatenate(marks)
         self._sizes = np.concatenate([np.diff(part.row_offsets) for part in parts])
         self._token_offsets = offsets_of(self._sizes[self._token_words])  # into `_agreeing`
 
@@ -152,31 +148,3 @@ def ranked_as_new(
             run.say(f"context: part {fold + 1} of {folds.max() + 1} is ranked")
             own = list(compress(sentences, folds == fold))
             yield morph.load(path), with_bare_copies(analyzer, own, run.seed)
-
-
-def _agreeing(
-    tagset: Tagset, batch: AnalysisBatch, word_ids: Sequence[int], gold: Sequence[GoldWord]
-) -> Table:
-    """Marks the rows of each token that fit its labels best."""
-    lemmas = batch.lemmas.to_pylist()
-    offsets, lemma_ids, tag_ids = (column.tolist() for column in batch[:3])
-    words = dict(zip(gold, word_ids, strict=True))
-    in_use = {name for word in words for name in _names(word.upos, word.feats)}
-
-    def fit(labels: GoldWord, row: int) -> tuple[int, int]:
-        _, upos, feats = tagset.rows[tag_ids[row]]
-        # A feature that the labels lack counts against a reading, unless the treebank never has it.
-        extra = (_names(upos, feats) & in_use) - _names(upos, labels.feats) if labels.feats else ()
-        return agreement(labels, lemmas[lemma_ids[row]], upos, feats), -len(extra)
-
-    best: dict[GoldWord, bytes] = {}
-    for labels, word in words.items():
-        fits = [fit(labels, row) for row in range(offsets[word], offsets[word + 1])]
-        best[labels] = bytes(map(max(fits).__eq__, fits))
-    return np.frombuffer(b"".join(map(best.__getitem__, gold)), np.bool_)
-
-
-@functools.cache
-def _names(upos: str | None, feats: str | None) -> frozenset[str]:
-    pairs = (feature for feature in (feats or "").split("|") if "=" in feature)
-    return frozenset(f"{upos} {pair.partition('=')[0]}" for pair in pairs)
