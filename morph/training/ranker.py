@@ -17,7 +17,7 @@ from morph.lexicon.language import GoldWord
 from morph.lexicon.tagset import Tagset
 from morph.model_folder.files import RANKER_FILE
 from morph.model_folder.folder import ModelFolder
-from morph.training.data.agreement import Judge
+from morph.training.data.agreement import Judge, labels_of
 from morph.training.loop import Run
 from morph.training.mistyping import mistyped
 
@@ -87,7 +87,7 @@ def _choices(
     analyzer: morph.Analyzer, words: Sequence[tuple[GoldWord, str]]
 ) -> tuple[Choices, list[int]]:
     """Of the labelled forms whose labels prefer some readings; and which forms those are."""
-    labels: list[tuple[str, str, str]] = [(*row[1:], row[0]) for row in analyzer.tagset.rows]
+    rows = analyzer.tagset.rows
     judge, kept = Judge(gold for gold, _ in words), []
     features, priors = [np.zeros((0, FEATURES), np.int32)], []
     right: list[bool] = []
@@ -105,7 +105,7 @@ def _choices(
                 for row in set(readings[:, Proposal.lemma].tolist())
             }
             pairs = readings[:, [Proposal.lemma, Proposal.tag]].tolist()
-            fits = judge.best(gold, ((lemmas[row], *labels[tag]) for row, tag in pairs))
+            fits = judge.best(gold, (labels_of(lemmas[row], *rows[tag]) for row, tag in pairs))
             if not all(fits):
                 _describe(analyzer.lexicon, work, word)
                 kept.append(start + word)

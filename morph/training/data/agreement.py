@@ -44,6 +44,11 @@ def agreement(gold: GoldWord, lemma: str, upos: str, feats: str) -> int:
     return 100 * same_lemma + 100 * same_upos + len(_features(gold.feats) & _features(feats))
 
 
+def labels_of(lemma: str, tag: str, upos: str, feats: str) -> Labels:
+    """From a lemma and a row of a tagset."""
+    return lemma, upos, feats, tag
+
+
 class Judge:
     """Picks the analyses to learn from, for the words of one treebank."""
 
@@ -75,8 +80,7 @@ def agreeing(
     judge, best = Judge(words), {}
 
     def labels(row: int) -> Labels:
-        tag, upos, feats = tagset.rows[tag_ids[row]]
-        return lemmas[lemma_ids[row]], upos, feats, tag
+        return labels_of(lemmas[lemma_ids[row]], *tagset.rows[tag_ids[row]])
 
     for word, index in words.items():
         best[word] = bytes(judge.best(word, map(labels, range(*offsets[index : index + 2]))))
