@@ -12,27 +12,37 @@ import pytest
 from morph.pipelines.cli import main
 
 DOCS = Path(__file__).parents[2] / "docs"
+LINK = r'(?:\]\(|src=")(?!http)([^)"#]*)#?([^)"]*)'
 SHELL_STEP = """if __name__ == "__main__":
     __import__("subprocess").run(["sh", "-ec", {!r}], check=True)
 """
 
 
-@pytest.mark.parametrize("page", ["recipes.md", "taggers.md", "text.md", "tutorial.md"])
+@pytest.mark.parametrize("page", ["python.md", "taggers.md", "tutorial.md"])
 def test_snippets(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.setenv("MPLBACKEND", "agg")
     snippets = re.findall(r"```(sh|python)\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
-    assert len(snippets) >= 3
+    assert len(snippets) >= 2
     # A file, which worker processes import again: `exec` would hide a missing main guard.
     steps = (code if kind == "python" else SHELL_STEP.format(code) for kind, code in snippets)
     Path("script.py").write_text("\n".join(steps))
     subprocess.run([sys.executable, "script.py"], check=True)
 
 
+def test_the_readme_shows_what_its_commands_print(monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    [session] = re.findall(r"```console\n(.*?)```", (DOCS.parent / "README.md").read_text(), re.S)
+    steps = re.findall(r"^\$ (.*)\n([^$]+)", session, re.MULTILINE)
+    assert steps
+    for command, shown in steps:
+        assert subprocess.check_output(command, shell=True, text=True).strip() == shown.strip()
+
+
 def test_every_link_leads_somewhere():
     for page in (*DOCS.glob("*.md"), *DOCS.parent.glob("*.md")):
-        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        for path, anchor in re.findall(LINK, page.read_text()):
             target = page.parent / path if path else page
             assert target.exists(), (page.name, path)
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []

@@ -2,9 +2,7 @@
 
 import io
 import json
-import re
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -73,10 +71,3 @@ def test_bad_input_gets_one_line(morph, arguments, stdin, message):
         and message in error
         and error.count("\n") == 1
     )
-
-
-def test_the_manuals_python_examples_run():
-    page = (Path(__file__).parents[3] / "docs/python.md").read_text(encoding="utf-8")
-    scope = {}
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), scope)
-    assert scope["forms"][0].form == "kaupoissa"
