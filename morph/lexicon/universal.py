@@ -172,7 +172,7 @@ def _symbols(tag: str) -> tuple[list[str], dict[str, str]]:
     return re.split(r"[+|,\s_]+", tag), _GIELLA
 
 
-def _feats(features: dict[str, str]) -> str:
+def format_features(features: dict[str, str]) -> str:
     return "|".join(f"{name}={features[name]}" for name in sorted(features, key=str.lower)) or "_"
 
 
@@ -182,7 +182,7 @@ def universal(tag: str) -> tuple[str, str]:
     head = tag.partition(" ")[0]  # `joined_tag` writes the data's own tag after a space
     upos, *rest = (head if "|" in head else tag).removesuffix("|_").split("|")
     if upos in UPOS and all(map(UD_FEATURE.fullmatch, rest)):
-        return upos, _feats(dict(feature.split("=") for feature in rest))
+        return upos, format_features(dict(feature.split("=") for feature in rest))
     symbols, peculiar = _symbols(tag)
     classes = [symbol for symbol in symbols if symbol in _CLASSES]
     if not classes:
@@ -197,4 +197,4 @@ def universal(tag: str) -> tuple[str, str]:
         meanings += (found.replace("=", f"[{layer}]=") if layer else found).split()
     # V;V.CVB;IND is a converb all the same.
     meanings += (_CLASSES[each].split()[1] for each in classes if each.startswith("v."))
-    return upos, _feats(dict(meaning.split("=") for meaning in meanings))
+    return upos, format_features(dict(meaning.split("=") for meaning in meanings))

@@ -7,6 +7,8 @@ is a demonstrative determiner. What stands before the slash is always a plain SG
 from functools import cache
 from itertools import product
 
+from morph.lexicon.universal import format_features
+
 FINITE = "Mood=Ind|VerbForm=Fin|Voice=Act"
 
 # Each grammatical class, with its UPOS and the features that all its forms have.
@@ -152,10 +154,6 @@ def expand(tag: str) -> tuple[str, ...]:
 
 def parse_features(text: str) -> dict[str, str]:
     return dict(feature.split("=") for feature in text.split("|") if "=" in feature)
-
-
-def format_features(features: dict[str, str]) -> str:
-    return "|".join(f"{name}={features[name]}" for name in sorted(features, key=str.lower)) or "_"
 
 
 @cache

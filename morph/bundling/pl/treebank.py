@@ -9,8 +9,9 @@ from pathlib import Path
 from morph.bundling.genres import sentences_with
 from morph.bundling.pl.classes import qualified
 from morph.bundling.pl.conventions import UNDECIDED, Word, conventional_tag
-from morph.bundling.pl.tags import format_features, parse_features, universal
+from morph.bundling.pl.tags import parse_features, universal
 from morph.lexicon.language import GoldWord
+from morph.lexicon.universal import format_features
 
 FILE = "pl/nkjp-train.conllu.gz"
 PERSON_ENDINGS = ("m", "em", "ś", "eś", "śmy", "ście")
