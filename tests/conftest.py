@@ -7,6 +7,10 @@ import uuid
 from contextlib import contextmanager
 
 import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None)
+settings.load_profile("seeded")
 
 # Before anything imports Beam or a cloud client: they would otherwise ask a metadata server.
 # The endpoints lead nowhere until a fixture starts a server, so no test can reach a real cloud.

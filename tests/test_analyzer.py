@@ -16,7 +16,7 @@ import morph
 from morph.model_folder.folder import BUNDLED
 
 MODELS = {name: morph.load(name) for name in ("fi", "pl")}
-seeded = settings(derandomize=True, deadline=None, max_examples=150)
+seeded = settings(max_examples=150)
 pieces = ["talo", "ssa", "Kot", "ami", "nie", "-", ":", "'", ".", "12", "ä", "ż", "XX", "kin", "a"]
 wordlike = st.lists(st.sampled_from(pieces), min_size=1, max_size=40).map("".join)
 words = st.lists(st.one_of(wordlike, st.text(max_size=20)), max_size=20)

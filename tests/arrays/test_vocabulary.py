@@ -9,7 +9,7 @@ def strings(words):
     return pa.array(words, pa.string())
 
 
-@settings(derandomize=True, deadline=None, max_examples=100)
+@settings(max_examples=100)
 @given(st.lists(st.lists(st.text("aä\0", max_size=20), max_size=30), max_size=4))
 def test_ids_are_those_of_a_dict(batches):
     vocabulary, expected = Vocabulary(), {}

@@ -103,7 +103,7 @@ def test_readings_that_the_treebank_lacks_are_dropped(teacher):
     assert tags.convert(labels(teacher)) is None
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
+@settings(max_examples=100)
 @given(st.lists(st.sampled_from(sorted(tags.FEATURES)), max_size=8))
 def test_features_are_sorted_and_distinct(fields):
     tag = tags.tag_of(tags.fields_of("|".join(["UPOS=VERB", *fields])))
@@ -112,7 +112,7 @@ def test_features_are_sorted_and_distinct(fields):
     assert names == sorted(set(names))
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
+@settings(max_examples=100)
 @given(st.text("ab", min_size=1, max_size=4), st.text("ab", max_size=3), st.data())
 def test_moving_the_stem_keeps_the_forms(lemma, stem, data):
     suffixes = data.draw(st.sets(st.text("ab", min_size=1, max_size=4), min_size=1, max_size=4))

@@ -87,7 +87,7 @@ def test_an_adjective_stays_beside_the_noun_that_has_its_forms(analyzer):
     assert "ADJ" in {each.upos for each in analyzer.analyze(["zielonego"])[0]}
 
 
-@settings(derandomize=True, max_examples=30, deadline=None)
+@settings(max_examples=30)
 @given(st.dictionaries(st.sampled_from(sorted(FREQUENCIES)), st.floats(1, 1e7), min_size=1))
 def test_sharing_out_keeps_each_count(frequencies):
     cells, shares = attribute(DICTIONARY, frequencies)
@@ -124,7 +124,7 @@ def test_every_listed_word_has_its_qualifier():
         assert universal(tag)[0] != "X"
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
+@settings(max_examples=100)
 @given(
     st.sampled_from(sorted(CLASSES)),
     st.lists(

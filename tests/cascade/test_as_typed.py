@@ -18,7 +18,7 @@ from morph.training.loop import Run
 from morph.training.mistyping import with_bare_copies
 from morph.training.ranker import add_ranker
 
-seeded = settings(derandomize=True, deadline=None, max_examples=60)
+seeded = settings(max_examples=60)
 STEPS = ("case", "diacritics", "compounds", "as typed", "agreement")
 NOM, GEN = "NOUN|Case=Nom", "NOUN|Case=Gen"
 COUNTED = {"NUM|Case=Nom": "Nom", "NUM|Case=Gen": "Gen"}

@@ -14,7 +14,7 @@ from morph.model_folder.table_file import pack_tables, unpack_tables
 from morph.training.assembly import start_model
 from morph.training.guesser.classes import rule_of
 
-seeded = settings(derandomize=True, deadline=None, max_examples=60)
+seeded = settings(max_examples=60)
 word = st.text("abnä", min_size=1, max_size=6)
 readings = st.sets(st.tuples(word, st.sampled_from(["N", "V", "A"])), min_size=1, max_size=6)
 dictionaries = st.dictionaries(word, readings, min_size=1, max_size=8)

@@ -86,7 +86,7 @@ PAIRS = st.tuples(st.sampled_from("xyz"), st.sampled_from("NVA"))
 ITEMS = st.tuples(st.sets(PAIRS, min_size=1), st.lists(PAIRS), st.integers(1, 9))
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.lists(ITEMS, min_size=1, max_size=6), st.integers(1, 4))
 def test_counts_equal_plain_set_arithmetic_however_the_gold_is_cut(items, size):
     gold = dictionary(

@@ -28,7 +28,7 @@ def leaves(value):
     )
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(
     st.lists(
         st.lists(st.dictionaries(NAMES, VALUES), min_size=1, max_size=3), min_size=1, max_size=3

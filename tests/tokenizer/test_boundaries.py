@@ -149,7 +149,7 @@ WORDS = st.sampled_from(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(st.sampled_from(["fi", "pl"]), st.lists(WORDS, max_size=40).map("".join))
 def test_text_may_be_cut_at_a_blank_line_and_is_covered_once(language, text):
     splitter = usual(language)

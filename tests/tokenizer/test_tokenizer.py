@@ -166,7 +166,7 @@ PIECES = st.sampled_from(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=400)
+@settings(max_examples=400)
 @given(st.sampled_from(["fi", "pl", None]), st.lists(PIECES | st.characters(codec="utf-8")))
 def test_tokens_cover_all_that_is_visible_once_and_in_order(language, pieces):
     text = "".join(pieces)

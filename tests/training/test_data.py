@@ -185,7 +185,7 @@ WORDS = st.text("aäż#.:+;'-1", min_size=1, max_size=5)
 READINGS = st.builds(Reading, WORDS, WORDS, st.sampled_from(["N", "V+Sg"]), st.integers(1, 99))
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.lists(READINGS, min_size=1, max_size=5))
 def test_written_readings_come_back(tmp_path_factory, readings):
     text = "".join("\t".join(map(str, reading)) + "\n" for reading in readings)

@@ -92,7 +92,7 @@ def test_patterns_serve_alike_on_both_backends(stages):
 AFFIXES = st.tuples(st.sampled_from(["", "a", "ab"]), st.text("ab", max_size=3))
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
+@settings(max_examples=100)
 @given(
     st.lists(st.sets(AFFIXES, min_size=1, max_size=4), min_size=1, max_size=3),
     st.lists(st.text("abc", min_size=1, max_size=7), min_size=1, max_size=8),

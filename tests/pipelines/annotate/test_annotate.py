@@ -42,7 +42,7 @@ CONLLU = """\
 
 """
 MALFORMED = "1\tyksi\t_\t_\t_\t_\t_\t_\t_\t_\n73-73\tkaksi\t_\t_\t_\t_\t_\t_\t_\t_\n\n"
-FEW_JOBS = settings(derandomize=True, max_examples=6, deadline=None, phases=[Phase.generate])
+FEW_JOBS = settings(max_examples=6, phases=[Phase.generate])
 
 
 def annotate(inputs, folder, *flags, model="fi"):

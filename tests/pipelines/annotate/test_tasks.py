@@ -19,7 +19,7 @@ from morph.pipelines.annotate.units import (
 from morph.pipelines.readers import InputOptions
 from morph.schemas.output import SHARD_NAME, shard_stem
 
-PROPERTY = settings(derandomize=True, max_examples=200, deadline=None)
+PROPERTY = settings(max_examples=200)
 
 
 def plan(sizes, shard_size=None):

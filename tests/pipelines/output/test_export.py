@@ -208,7 +208,7 @@ def test_show_sends_no_control_characters_to_the_terminal(tmp_path, printed):
     assert "\x1b" not in text
 
 
-@settings(derandomize=True, max_examples=60, database=None, deadline=None)
+@settings(max_examples=60)
 @given(st.lists(st.text(st.sampled_from('a"\\\n\x00\x1f\x85\u2028ä😀u')), min_size=1))
 def test_json_escapes_round_trip(strings):
     escaped = escape(pa.array(["skipped\t", *strings])[1:], JsonLines.escapes).to_pylist()
@@ -216,7 +216,7 @@ def test_json_escapes_round_trip(strings):
     assert all(len(f"-{string}-".splitlines()) == 1 for string in escaped)
 
 
-@settings(derandomize=True, max_examples=60, database=None, deadline=None)
+@settings(max_examples=60)
 @given(st.lists(st.integers(1, 9), min_size=1), st.integers(1, 20))
 def test_runs_cover_every_word_and_cut_no_sentence(lengths, size):
     ids = [number for length in lengths for number in range(1, length + 1)]

@@ -59,7 +59,7 @@ def readings(path):
     yield duckdb.read_parquet(str(path)).to_arrow_table()
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.lists(st.lists(rows, min_size=1, max_size=5), max_size=2), st.integers(0, 300))
 def test_every_reader_gets_back_what_was_written(tmp_path_factory, groups, count):
     path = tmp_path_factory.mktemp("parquet") / "file.parquet"

@@ -18,7 +18,7 @@ from morph.pipelines.readers import markup, source
 from morph.text import fields
 from tests.pipelines.readers.reading import column, items_of
 
-PROPERTY = settings(derandomize=True, deadline=None, max_examples=50)
+PROPERTY = settings(max_examples=50)
 
 
 def paragraphs(words):

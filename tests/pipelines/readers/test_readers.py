@@ -18,7 +18,7 @@ from morph.training.treebank import gold_word, read_treebank
 from tests.pipelines.readers.reading import TOKENIZER, column
 
 GOLD = ("lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
-PROPERTY = settings(derandomize=True, deadline=None, max_examples=60)
+PROPERTY = settings(max_examples=60)
 
 
 def line(id, form, misc="_"):

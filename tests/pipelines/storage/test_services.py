@@ -31,7 +31,7 @@ def content_of(path):
 
 
 @pytest.mark.parametrize("suffix", COMPRESSORS)
-@settings(derandomize=True, max_examples=25, deadline=None)
+@settings(max_examples=25)
 @given(
     st.lists(
         st.tuples(st.binary(max_size=30), st.sampled_from([0, 4, 512])), min_size=1, max_size=4

@@ -141,7 +141,7 @@ def test_compressed_files_stream_from_anywhere(anywhere):
 
 
 @pytest.mark.parametrize("suffix", COMPRESSORS)
-@settings(derandomize=True, max_examples=25, deadline=None, database=None)
+@settings(max_examples=25)
 @given(share=st.floats(0, 1, exclude_max=True), from_end=st.integers(1, 12))
 def test_any_truncation_is_an_error(tmp_path_factory, suffix, share, from_end):
     archive, path = COMPRESSORS[suffix](TEXT), tmp_path_factory.getbasetemp() / f"cut{suffix}"
