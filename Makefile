@@ -1,6 +1,8 @@
 # uv finds the Python of .python-version, or fetches it. If uv is missing, it goes into .uv.
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 BIN = .venv/bin
+# Where Python may not write bytecode itself, each command would spend a second on compiling.
+COMPILE = $(BIN)/python -m compileall -q morph/ morph/pipelines/ morph/schemas/
 KERNEL_TESTS = $(addprefix tests/,arrays lexicon tokenizer context text test_analyzer.py \
 	bundling/test_models.py pipelines/parquet pipelines/readers)
 
@@ -32,9 +34,11 @@ check-wheel: .venv/installed-dev
 	touch $@
 
 .venv/installed: pyproject.toml .venv/python
-	$(UV) pip install --quiet --python .venv --editable .
+	$(UV) pip install --quiet --python .venv --compile-bytecode --editable .
+	$(COMPILE)
 	touch $@
 
 .venv/installed-dev: pyproject.toml .venv/python
-	$(UV) pip install --quiet --python .venv --editable '.[dev]'
+	$(UV) pip install --quiet --python .venv --compile-bytecode --editable '.[dev]'
+	$(COMPILE)
 	touch $@ .venv/installed
