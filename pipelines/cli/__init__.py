@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import morph
 from morph.errors import MorphError, UsageError
 from morph.pipelines.cli.common import terminal
-from morph.pipelines.cli.common.quick_start import hide_pandas, import_beam_quickly
+from morph.pipelines.cli.common.quick_start import hide_pandas, import_beam_quickly, reuse_memory
 
 COMMANDS = {
     "annotate": "annotate a corpus and write Parquet",
@@ -23,6 +23,7 @@ COMMANDS = {
     "show": "print a few annotated sentences",
 }
 TAKE_BEAM_OPTIONS = ("annotate", "evaluate")
+STREAM_A_CORPUS = (*TAKE_BEAM_OPTIONS, "export", "count")
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -50,6 +51,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         if argv is None:
             argv = sys.argv[1:]
             terminal.take_over()
+            if argv[:1] and argv[0] in STREAM_A_CORPUS:
+                reuse_memory()
             if argv[:1] and argv[0] in TAKE_BEAM_OPTIONS and not _is_filter(argv):
                 import_beam_quickly(argv[1:])
             elif argv[:1] != ["train"]:

@@ -1,5 +1,6 @@
-"""Halves the time that commands spend on imports. Only for a process that is all ours."""
+"""Saves time on imports and on memory. Only for a process that is all ours."""
 
+import ctypes
 import gc
 import importlib
 import logging
@@ -19,6 +20,9 @@ UNUSED_CLIENTS = (
     "requests",
 )
 
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # settings of glibc's allocator
+LARGEST_REUSED, MOST_IDLE = 32 << 20, 256 << 20
+
 
 class _Hider:
     def __init__(self, *names: str) -> None:
@@ -27,6 +31,17 @@ class _Hider:
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         if name in self._names:
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+
+
+def reuse_memory() -> None:
+    """glibc would give each large array back to the system, and fault the next in page by page."""
+    import numpy as np
+
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(M_MMAP_THRESHOLD, LARGEST_REUSED)
+        mallopt(M_TRIM_THRESHOLD, MOST_IDLE)
+        # NumPy asks for huge pages under a large array, and the heap keeps them when it is freed.
+        [np.empty(LARGEST_REUSED // 2, np.uint8) for _ in range(MOST_IDLE // LARGEST_REUSED)]
 
 
 def hide_pandas() -> None:
