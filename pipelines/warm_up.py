@@ -16,7 +16,7 @@ from morph.model_folder.folder import BUNDLED
 from morph.pipelines.annotate.plan import Settings, make_plan
 from morph.pipelines.annotate.shards import run_task
 from morph.pipelines.model_spec import ModelSpec
-from morph.pipelines.parquet.snappy import compress_lists
+from morph.pipelines.parquet.snappy import RepeatedLists
 from morph.schemas.output import LAYOUTS
 
 SAMPLES = {
@@ -38,7 +38,7 @@ def _run_trained_models_kernels() -> None:
 
 def run_kernels(folder: Path) -> None:
     ids = np.arange(2, dtype=np.int32)
-    compress_lists(b"", ids, ids, ids[:1], 1, 16)  # which only a long text reaches
+    RepeatedLists(ids, ids[:1], 1, 2)(ids)  # which only a long text reaches
     _run_trained_models_kernels()
     for name, text in SAMPLES.items():
         (folder / name).write_text(text, encoding="utf-8")

@@ -1,6 +1,6 @@
 """A pytest plugin that runs every kernel under plain `numba.njit`, with bounds checks.
 
-Our own loader checks nothing, so a read past an array's end would otherwise go unseen.
+Our own loader checks nothing, so a read past either end of an array would otherwise go unseen.
 """
 
 import importlib
@@ -12,7 +12,7 @@ import numba
 from numba.extending import register_jitable
 
 import morph
-from morph._native import compiler, intrinsics, loader  # noqa: F401 (it defines the intrinsics)
+from morph._native import compiler, intrinsics, loader
 
 OPTIONS = {"boundscheck": True, "error_model": "numpy"}
 
@@ -37,5 +37,7 @@ def pytest_configure():
     for callee in reached:
         if callee.__module__ != intrinsics.__name__:
             register_jitable(**OPTIONS)(callee)
+    for dispatcher in checked.values():
+        dispatcher.compile = compiler.indexing_from_start()(dispatcher.compile)
     for scope, name, function in places:
         scope[name] = checked[function]

@@ -1,18 +1,22 @@
 """Compiles a kernel with Numba into an object file that needs nothing of Numba's to run."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
+from unittest.mock import patch
 
 import llvmlite.binding as llvm
 import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core.compiler_lock import global_compiler_lock
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, overload, register_jitable
 
 from morph._native import intrinsics
+from morph._native.loader import fixed_fields
 
 # Without Numba's runtime, passing an array costs no reference counting.
 OPTIONS: Any = {
@@ -21,6 +25,7 @@ OPTIONS: Any = {
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
 }
+DATA, SHAPE, STRIDES = 2, 4, 5  # words of NumPy's PyArrayObject, whose layout is part of its ABI
 
 
 def compile_kernel(
@@ -31,11 +36,12 @@ def compile_kernel(
         _register(callee)
     signature = tuple(map(_type, args))
     dispatcher = numba.njit(function, **OPTIONS)
-    dispatcher.compile(signature)
+    with indexing_from_start():
+        dispatcher.compile(signature)
     compiled: Any = dispatcher.overloads[signature]
     text = dispatcher.inspect_llvm(signature)
     target = llvm.parse_assembly(text).get_function(compiled.fndesc.mangled_name)
-    module = llvm.parse_assembly(text + _entry(symbol, target))
+    module = llvm.parse_assembly(text + _entry(symbol, target, args))
     for each in (*module.functions, *module.global_variables):
         if each.is_declaration and each.name.startswith(("numba_", "NRT_", "Py")):
             raise TypeError(f"{function.__name__} needs {each.name} from Numba's runtime")
@@ -45,6 +51,17 @@ def compile_kernel(
     passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(3))
     passes.getModulePassManager().run(module, passes)
     return _format(compiled.signature.return_type).encode() + b"\n" + machine.emit_object(module)
+
+
+@contextmanager
+def indexing_from_start() -> Iterator[None]:
+    """Numba leaves out its test for negative indices, while no other thread can compile."""
+
+    def widened(context: Any, builder: Any, kind: Any, index: Any, size: Any) -> Any:
+        return context.cast(builder, index, kind, types.intp)
+
+    with global_compiler_lock, patch("numba.np.arrayobj.fix_integer_index", widened):
+        yield
 
 
 @functools.cache
@@ -69,18 +86,45 @@ def _format(kind: Any) -> str:
     return "" if kind == types.none else np.dtype(str(types.unliteral(kind))).char
 
 
-def _entry(symbol: str, target: Any) -> str:
+def _leaves(values: tuple) -> Iterator[tuple[Any, bool]]:
+    """The arrays and numbers in the order of their words, and whether each has a fixed width."""
+    for place, value in enumerate(values):
+        if isinstance(value, tuple):
+            yield from _leaves(value)
+        else:
+            yield value, place in fixed_fields(type(values))
+
+
+def _entry(symbol: str, target: Any, args: tuple) -> str:
     """LLVM code that calls the kernel with the words of a block, so that Python passes just one."""
     kinds = [str(argument.type) for argument in target.arguments][2:]
-    loads = "".join(
-        f"%at{i} = getelementptr i64, ptr %block, i64 {i}\n%word{i} = load {kind}, ptr %at{i}\n"
-        for i, kind in enumerate(kinds)
-    )
-    words = "".join(f", {kind} %word{i}" for i, kind in enumerate(kinds))
+    lines: list[str] = []
+    passed: list[Any] = []
+
+    def line(instruction: str) -> str:
+        lines.append(f"%v{len(lines)} = {instruction}\n")
+        return f"%v{len(lines) - 1}"
+
+    def load(kind: str, words: str, place: int) -> str:
+        return line(f"load {kind}, ptr {line(f'getelementptr i64, ptr {words}, i64 {place}')}")
+
+    for place, (value, is_fixed) in enumerate(_leaves(args)):
+        if not isinstance(value, np.ndarray):
+            passed.append(load(kinds[len(passed)], "%block", place))
+            continue
+        array = load("ptr", "%block", place)
+        shape, strides = (
+            [load("i64", load("ptr", array, field), axis) for axis in range(value.ndim)]
+            for field in (SHAPE, STRIDES)
+        )
+        shape = [shape[0], *map(str, value.shape[1:])] if is_fixed else shape
+        size = functools.reduce(lambda a, b: line(f"mul i64 {a}, {b}"), shape, "1")
+        passed += "null", "null", size, value.itemsize, load("ptr", array, DATA), *shape, *strides
+    words = "".join(f", {kind} {word}" for kind, word in zip(kinds, passed, strict=True))
     return f"""
         define i32 @{symbol}(ptr %result, ptr %block) {{
             %error = alloca ptr
-            {loads}
+            {"".join(lines)}
             %status = call i32 @"{target.name}"(ptr %result, ptr %error{words})
             ret i32 %status
         }}"""
@@ -98,9 +142,15 @@ def _prefetch(_: Any, address: Any) -> Any:
     return types.void(types.uintp), generate
 
 
+@intrinsic
+def _count_bits(_: Any, number: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
+
+
 def _implement(function: Callable, instruction: Any) -> None:
     overload(function, OPTIONS)(lambda value: lambda value: instruction(value))
 
 
+_implement(intrinsics.count_bits, _count_bits)
 _implement(intrinsics.prefetch, _prefetch)
 _implement(intrinsics.trailing_zeros, trailing_zeros)

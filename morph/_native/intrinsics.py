@@ -14,6 +14,11 @@ def trailing_zeros(number: int) -> int:
     return (number & -number).bit_length() - 1
 
 
+def count_bits(number: int) -> int:
+    """In a kernel, one instruction."""
+    return int(number).bit_count()
+
+
 def number_type(value: Any) -> str:
     """Numbers are widened, so that a kernel is not compiled again for each kind."""
     if isinstance(value, float | np.floating):

@@ -4,7 +4,8 @@ Importing Numba and reading its own cache takes half a second, and that cache ca
 when the package is built. This one loads in 30 ms, and ships in the wheel.
 
 A kernel takes arrays, numbers and named tuples of them, and returns nothing, a number or a tuple
-of numbers. It may call other plain functions, but none of them may allocate.
+of numbers. It may call other plain functions, but none of them may allocate, or index an array
+from its end: the test for a negative index would cost more than most reads.
 """
 
 import ctypes
@@ -26,17 +27,21 @@ import numpy as np
 
 from morph._native.intrinsics import number_type
 
-VERSION = 2  # of the files, and of the way that kernels are called
+VERSION = 3  # of the files, and of the way that kernels are called
 SHIPPED = Path(__file__).with_name("compiled")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "morph")
 
 _Entry = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_char_p)
 _Result = ctypes.c_char * 128
 _WORD = struct.Struct("q").pack
-_TUPLES_KEPT = 16
+_TUPLES_KEPT, _LEAST_KEPT = 16, 7  # fields; shorter ones are mostly made for one call
+_CONTIGUOUS_AND_ALIGNED = 0x101  # NumPy's flags
 _loaded: dict[str, bytes] = {}
 _tuples: dict[int, tuple[tuple, Any, bytes]] = {}
 _lock = threading.Lock()
+
+# As a field of a named tuple: a table whose width is the same in every model, and so compiled in.
+type Rows = np.ndarray
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
@@ -81,25 +86,38 @@ def save_loaded(folder: Path) -> None:
 
 
 def _laid_out(value: Any) -> tuple[Any, bytes]:
-    """A value's type, and the 64-bit words in which Numba's calling convention passes it."""
+    """A value's type, and its 64-bit words. An array is passed as the address of its object."""
+    if isinstance(value, np.ndarray):
+        kind = value.dtype.char, value.ndim, value.flags.num & _CONTIGUOUS_AND_ALIGNED
+        return kind, _WORD(id(value))
     if type(value) is int:
         return "int64", _WORD(value)
-    if isinstance(value, np.ndarray):
-        flags = value.flags
-        kind = value.dtype.char, value.ndim, flags.c_contiguous, flags.aligned
-        words = 0, 0, value.size, value.itemsize, value.ctypes.data, *value.shape, *value.strides
-        return kind, struct.pack(f"{len(words)}q", *words)
     if isinstance(value, tuple):
         # A model's tables are passed again and again. Holding them keeps their ids unique.
         if (known := _tuples.get(id(value))) is None:
-            if len(_tuples) >= _TUPLES_KEPT:
-                _tuples.clear()
             kinds, parts = zip(*map(_laid_out, value), strict=True)
-            name = repr((getattr(value, "_fields", ()), kinds))  # a string keeps its hash
-            known = _tuples[id(value)] = value, name, b"".join(parts)
+            widths = tuple(value[field].shape[1] for field in fixed_fields(type(value)))
+            name = _name_of(getattr(value, "_fields", ()), kinds, widths)
+            known = value, name, b"".join(parts)
+            if len(value) >= _LEAST_KEPT:
+                if len(_tuples) >= _TUPLES_KEPT:
+                    _tuples.clear()
+                _tuples[id(value)] = known
         return known[1:]
     name = number_type(value)
     return name, struct.pack("d", value) if name == "float64" else _WORD(int(value))
+
+
+@functools.cache
+def _name_of(*kind: tuple) -> str:
+    return repr(kind)  # a string keeps its hash
+
+
+@functools.cache
+def fixed_fields(kind: type) -> list[int]:
+    """The places of a named tuple's `Rows`."""
+    annotations = inspect.get_annotations(kind).values()
+    return [place for place, annotation in enumerate(annotations) if annotation is Rows]
 
 
 def _load(function: Any, kinds: tuple, args: tuple) -> tuple[Any, Any]:

@@ -69,7 +69,7 @@ def sparse_strings(data: Bytes, lengths: Ints, rows: NDArray[np.integer], size: 
 @kernel
 def _take(values: np.ndarray, index: Ints, result: np.ndarray) -> None:
     for position in range(len(index)):
-        result[position] = values[np.uint32(index[position])]
+        result[position] = values[index[position]]
 
 
 def take(values: np.ndarray, index: Ints) -> np.ndarray:

@@ -71,7 +71,7 @@ def rows_of(offsets: Ids, index: Ids) -> tuple[Ids, Ids]:
 def add_lengths(offsets: Ids, index: Ids, ends: Ids) -> int:
     ends[0] = total = 0
     for i, row in enumerate(index):
-        total += offsets[np.uint32(row + 1)] - offsets[np.uint32(row)]
+        total += offsets[row + 1] - offsets[row]
         ends[i + 1] = total
     return total
 
@@ -79,12 +79,12 @@ def add_lengths(offsets: Ids, index: Ids, ends: Ids) -> int:
 @kernel
 def _join_ranges(offsets: Ids, index: Ids, ends: Ids, joined: Ids) -> None:
     for i, row in enumerate(index):
-        first, at = offsets[np.uint32(row)], ends[i]
+        first, at = offsets[row], ends[i]
         # Eight are written whatever the length: a loop of unforeseeable length costs more.
         for step in range(8):
-            joined[np.uint32(at) + np.uint64(step)] = first + step
+            joined[at + step] = first + step
         for step in range(8, ends[i + 1] - at):
-            joined[np.uint32(at + step)] = first + step
+            joined[at + step] = first + step
 
 
 def distinct(index: Ids, count: int) -> tuple[Ids, Ids]:
@@ -97,10 +97,10 @@ def distinct(index: Ids, count: int) -> tuple[Ids, Ids]:
 def _renumber(index: Ids, numbers: Ids, used: Ids, positions: Ids) -> int:
     size = 0
     for i, old in enumerate(index):
-        number = numbers[np.uint32(old)]  # from 1
+        number = numbers[old]  # from 1
         used[size] = old
         size += number == 0
         number = number if number else size
-        numbers[np.uint32(old)] = number
+        numbers[old] = number
         positions[i] = number - 1
     return size

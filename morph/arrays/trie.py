@@ -4,12 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from morph._native.loader import inlined
+from morph._native.intrinsics import count_bits
+from morph._native.loader import inlined, kernel
 from morph.arrays.ragged import Table, code_points, columns, columns_of, offsets_of, owners_of
 
 # A node's children and items end where the next node's begin; the last row only closes the table.
 Node = columns("label first_child first_item")
 LETTER_BITS = 21
+# In memory a trie may have a last column, of branches: a bit for each child from a to z, and above
+# them the number of children before those. Other letters are searched for among the few others.
+FIRST_MAPPED, MAPPED, MOST_BEFORE, CROWDED = ord("a"), 26, 63, -1
 
 
 class TrieBuilder:
@@ -76,6 +80,43 @@ def lower_bound(table: Table, low: int, high: int, key: int) -> int:
 @inlined
 def child(trie: Table, node: int, letter: int) -> int:
     """The node under `node` for this letter, or 0."""
+    return _child_from(trie, node, trie[node, Node.first_child], letter)
+
+
+@inlined
+def _child_from(trie: Table, node: int, first: int, letter: int) -> int:
     end = trie[node + 1, Node.first_child]
-    found = lower_bound(trie, trie[node, Node.first_child], end, letter)
+    found = lower_bound(trie, first, end, letter)
     return found if found < end and trie[found, Node.label] == letter else 0
+
+
+@inlined
+def branch(trie: Table, node: int, letter: int) -> int:
+    """The same as `child` in a trie `with_branches`, where most letters need no search."""
+    first, bits = trie[node, Node.first_child], trie[node, trie.shape[1] - 1]
+    place = min(letter - FIRST_MAPPED, MAPPED)
+    if place >= 0 and bits != CROWDED:
+        first += (bits >> MAPPED & MOST_BEFORE) + count_bits(bits & (1 << place) - 1)
+        if place < MAPPED:
+            return first if bits >> place & 1 else 0
+    return _child_from(trie, node, first, letter)
+
+
+def with_branches(trie: Table) -> Table:
+    wider = np.empty((len(trie), trie.shape[1] + 1), np.int32)
+    _add_branches(trie, wider)
+    return wider
+
+
+@kernel
+def _add_branches(trie: Table, wider: Table) -> None:
+    for node in range(len(trie)):
+        bits = before = 0
+        for column in range(trie.shape[1]):
+            wider[node, column] = trie[node, column]
+        end = trie[min(node + 1, len(trie) - 1), Node.first_child]
+        for row in range(trie[node, Node.first_child], end):
+            place = trie[row, Node.label] - FIRST_MAPPED
+            before += place < 0
+            bits |= 1 << place if 0 <= place < MAPPED else 0
+        wider[node, trie.shape[1]] = bits | before << MAPPED if before < MOST_BEFORE else CROWDED

@@ -6,7 +6,7 @@ from morph._native.intrinsics import prefetch
 from morph._native.loader import inlined
 from morph.analysis import Origin
 from morph.arrays.ragged import Table, columns
-from morph.arrays.trie import Node, child, lower_bound
+from morph.arrays.trie import Node, branch, lower_bound
 from morph.cascade.workspace import (
     CERTAIN,
     MAX_TRAIL,
@@ -57,7 +57,7 @@ def walk(
         if position != stop:
             letter = typed = spelling[min(position, position + step)]
             while letter and size < MAX_TRAIL:
-                node = child(trie, trail[reached, Trail.node], plain(letter))
+                node = branch(trie, trail[reached, Trail.node], plain(letter))
                 if node:
                     trail[size, Trail.position], trail[size, Trail.node] = position + step, node
                     trail[size, Trail.previous], trail[size, Trail.letter] = reached, letter
@@ -87,7 +87,7 @@ def fetch_stems(lexicon: Lexicon, work: Workspace, first: int, last: int) -> Non
         for walker in range(count):
             position, end = walkers[walker, Walker.position], walkers[walker, Walker.end]
             node = (
-                child(stems, walkers[walker, Walker.node], work.text[position])
+                branch(stems, walkers[walker, Walker.node], work.text[position])
                 if position < end
                 else 0
             )
@@ -173,6 +173,9 @@ def add_matches(
     stems, trail, text = lexicon.stems, work.trail, lexicon.text
     search = _Search(word, start, origin, spelling, flags)
     loose = origin == RESTORED and not flags & EXACT
+    places = 0  # a bit for each position where some ending begins
+    for end in range(end_count):
+        places |= 1 << (work.ends[end, End.position] & 63)
     for prefix in range(len(lexicon.prefixes)):
         if not stands_at(text, lexicon.prefixes[prefix], work.spelling, start, length):
             continue
@@ -180,6 +183,8 @@ def add_matches(
         for step in range(
             walk(stems, lexicon.letters, work.spelling, stem_start, length, loose, trail)
         ):
+            if not places >> (trail[step, Trail.position] & 63) & 1:
+                continue
             node = trail[step, Trail.node]
             first, last = stems[node, Node.first_item], stems[node + 1, Node.first_item]
             for end in range(end_count if first < last else 0):

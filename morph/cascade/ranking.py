@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morph._native.loader import kernel
+from morph._native.loader import Rows, kernel
 from morph.analysis import ORIGIN_NAMES, Origin
 from morph.arrays.ragged import Table, columns
 from morph.cascade.workspace import (
@@ -73,9 +73,9 @@ LemmaOut = columns("text_end parts_end")  # in `lemma_text` and `parts_text`
 
 
 class Results(NamedTuple):
-    words: Table
-    readings: Table
-    lemmas: Table
+    words: Rows
+    readings: Rows
+    lemmas: Rows
     lemma_text: Table
     parts_text: Table
 

@@ -1,7 +1,7 @@
 """Finds the word that was meant: one with diacritics, a shortened one, or a rewritten one."""
 
 from morph.analysis import Origin
-from morph.arrays.trie import Node, child
+from morph.arrays.trie import Node, branch
 from morph.cascade.lookup import CHANGED, EXACT, add_matches, find_ends, look_up
 from morph.cascade.workspace import (
     AS_WRITTEN,
@@ -145,7 +145,7 @@ def add_rewritten(lexicon: Lexicon, work: Workspace, word: int, floor: int, cost
     for start in range(length + 1):
         node = 0
         for last in range(start, length + 2):
-            node = child(trie, node, typed[last])
+            node = branch(trie, node, typed[last])
             if not node:
                 break
             for rule in range(trie[node, Node.first_item], trie[node + 1, Node.first_item]):

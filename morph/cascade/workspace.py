@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from morph._native.loader import Rows
 from morph.arrays.ragged import Table, columns
 from morph.lexicon.letters import HYPHEN, lower, mix, plain, upper
 from morph.lexicon.tables import MAX_LENGTH
@@ -37,20 +38,20 @@ class Workspace(NamedTuple):
     text: Table  # the words' letters
     lengths: Table  # of the words
     listed: Table  # the words that a kernel has picked out
-    words: Table
-    lemmas: Table  # MAX_LEMMAS rows for each word
-    readings: Table  # MAX_READINGS rows for each word
+    words: Rows
+    lemmas: Rows  # MAX_LEMMAS rows for each word
+    readings: Rows  # MAX_READINGS rows for each word
     pool: Table  # the lemmas' letters; the first cell counts those in use
     spelling: Table  # the word in hand, in the case being tried
-    trail: Table  # the nodes that a walk down a trie reached
-    ends: Table  # where an ending may begin
-    joints: Table  # for each position, the cheapest compound parts before it
-    features: Table  # a row for each reading of the word in hand
+    trail: Rows  # the nodes that a walk down a trie reached
+    ends: Rows  # where an ending may begin
+    joints: Rows  # for each position, the cheapest compound parts before it
+    features: Rows  # a row for each reading of the word in hand
     order: Table  # those readings, best first
     path: Table  # the nodes of a walk that never branches
     typed: Table  # the word in hand between two WORD_EDGEs, while rules rewrite it
-    chains: Table  # of parts that agree
-    chain_texts: Table  # their lemmas, each closed by PART_END
+    chains: Rows  # of parts that agree
+    chain_texts: Rows  # their lemmas, each closed by PART_END
 
 
 def new_workspace(letters: int) -> Workspace:

@@ -1,7 +1,7 @@
 """The known stems that begin as an unknown word does, nearest first."""
 
 from morph.arrays.ragged import Table, columns
-from morph.arrays.trie import Node, child
+from morph.arrays.trie import Node, branch, child
 from morph.guessers.candidates import key_letter
 from morph.lexicon.letters import mix, plain
 
@@ -17,8 +17,10 @@ Neighbour = columns("lexeme shared own_ending other_ending")
 def follow(stems: Table, spelling: Table, start: int, length: int, path: Table) -> int:
     """How many letters from `start` begin some stem. The nodes go to `path`."""
     node = depth = 0
+    has_branches = stems.shape[1] > len(Node)  # the guesser's own trie of bare stems has none
     while start + depth < length:
-        node = child(stems, node, plain(spelling[start + depth]))
+        letter = plain(spelling[start + depth])
+        node = branch(stems, node, letter) if has_branches else child(stems, node, letter)
         if node == 0:
             break
         depth += 1

@@ -28,6 +28,7 @@ from morph.lexicon.tables import (
     OpenClassRow,
     TagRow,
     prefixes_in,
+    searchable,
 )
 from morph.lexicon.tagset import Tagset
 
@@ -162,7 +163,8 @@ def compile_lexicon(
         rarities=_rarities(patterns, lexemes, counts)[order],
     )
     shapes = {name: pattern_ids[id(pattern)] for name, pattern in language.shapes.items()}
-    return Compiled(lexicon, tagset, alphabet, shapes, [tail.words for tail in tails], lexemes)
+    tail_words = [tail.words for tail in tails]
+    return Compiled(searchable(lexicon), tagset, alphabet, shapes, tail_words, lexemes)
 
 
 def _lexeme_row(lexeme: Lexeme, pattern: int, text: StringPool) -> tuple[int, ...]:

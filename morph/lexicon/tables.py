@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from morph._native.loader import Rows
 from morph.arrays.ragged import Table, columns, text_of
-from morph.arrays.trie import Node
+from morph.arrays.trie import Node, with_branches
 
 MAX_LENGTH = 100  # letters; a longer word can only be a shape or unknown
 MAX_PARTS = 6
@@ -29,24 +30,25 @@ RewriteRow = columns("meant cost")
 # TagRow.modifier is 1 plus its cost in a compound, and tags that agree share a TagRow.agreement.
 # Both are 0 for other tags. Tag flags:
 FREE, HEAD, BOUND = 1, 2, 4
+TRIES = ("stems", "endings", "rewrite_trie")
 
 
 class Lexicon(NamedTuple):
-    stems: Table  # a trie whose items are lexemes
-    endings: Table  # a trie of reversed suffixes and tails, whose items are tails
-    lexemes: Table
-    patterns: Table
-    supplements: Table  # pattern after pattern, each sorted by key
-    modifiers: Table  # the supplements that may be a compound's non-final part
+    stems: Rows  # a trie whose items are lexemes
+    endings: Rows  # a trie of reversed suffixes and tails, whose items are tails
+    lexemes: Rows
+    patterns: Rows
+    supplements: Rows  # pattern after pattern, each sorted by key
+    modifiers: Rows  # the supplements that may be a compound's non-final part
     prefixes: Table  # strings; the first is empty
-    tails: Table
+    tails: Rows
     tailed: Table  # for a tag's TagRow.tailed_row and a tail, the resulting tag or -1
-    tags: Table
-    letters: Table
+    tags: Rows
+    letters: Rows
     text: Table
-    rewrite_trie: Table  # of what is typed; its items are rewrites
-    rewrites: Table
-    open_classes: Table
+    rewrite_trie: Rows  # of what is typed; its items are rewrites
+    rewrites: Rows
+    open_classes: Rows
     rarities: Table  # for each supplement, minus the log of its share of a lexeme's uses
 
 
@@ -62,7 +64,16 @@ def lexicon_of(arrays: Mapping[str, Table]) -> Lexicon:
             "open_classes": np.zeros((0, len(OpenClassRow)), np.int32),
             "rarities": np.zeros(0, np.uint8),
         }
-    return Lexicon(*(arrays[name] for name in Lexicon._fields))
+    return searchable(Lexicon(*(arrays[name] for name in Lexicon._fields)))
+
+
+def searchable(stored: Lexicon) -> Lexicon:
+    """With the tries' branches, which are quicker to work out than to read."""
+    return stored._replace(**{name: with_branches(getattr(stored, name)) for name in TRIES})
+
+
+def stored_arrays(lexicon: Lexicon) -> dict[str, Table]:
+    return lexicon._asdict() | {name: getattr(lexicon, name)[:, :-1] for name in TRIES}
 
 
 def takes_new_parts(lexicon: Lexicon) -> bool:

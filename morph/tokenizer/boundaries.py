@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from morph._native.loader import inlined, kernel
+from morph._native.intrinsics import prefetch
+from morph._native.loader import Rows, inlined, kernel
 from morph.arrays.buffers import Bytes, Ints
 from morph.arrays.ragged import Table, columns
 from morph.errors import MorphError
@@ -61,6 +62,7 @@ GENERAL_ROWS, LEXICAL_ROWS = 1 << 13, 1 << 14
 GENERAL, FEATURES = 25, 37
 MOST_MARKS = 4  # that are read on either side of a gap
 TOKENS_AHEAD, BYTES_AHEAD = 14, 250
+TOKENS_FETCHED = 32  # ahead, into the processor's cache
 ZERO, LANES = 128, 0x00FF_00FF_00FF_00FF
 GAP_KINDS = 4  # after a word, a period, another stop, and any other mark
 NOTHING = 0  # the row of `traits` for a token that is out of sight; token ids are one more
@@ -71,7 +73,7 @@ Seen = columns("first verbs clause_verbs brackets quotes small")
 
 
 class Network(NamedTuple):
-    rows: Table  # a vector for each feature, as two words of bytes that are each ZERO too high
+    rows: Rows  # a vector for each feature, as two words of bytes that are each ZERO too high
     output: Table  # the weight of each positive sum, and then a bias for each kind of gap
 
 
@@ -80,7 +82,7 @@ class Tokens(NamedTuple):
     starts: Ints
     ends: Ints
     ids: Ints
-    traits: Table
+    traits: Rows
     marks: Bytes  # what the gap before each token is
 
 
@@ -116,12 +118,12 @@ def _row(tokens: Tokens, index: int, low: int, high: int) -> int:
 
 @inlined
 def _trait(tokens: Tokens, index: int, column: int) -> int:
-    return tokens.traits[np.uint32(tokens.ids[np.uint32(index)] + 1), column]
+    return tokens.traits[tokens.ids[index] + 1, column]
 
 
 @inlined
 def _touches(tokens: Tokens, index: int) -> bool:
-    return tokens.starts[np.uint32(index)] == tokens.ends[np.uint32(index - 1)]
+    return tokens.starts[index] == tokens.ends[index - 1]
 
 
 @inlined
@@ -291,7 +293,7 @@ def score_of(network: Network, features: Table, kind: int) -> int:
     for half in range(WIDTH // 8):
         even = odd = 0  # four sums each, side by side in one register
         for slot in range(FEATURES):
-            eight = network.rows[np.uint32(features[slot]), half]
+            eight = network.rows[features[slot], half]
             even, odd = even + (eight & LANES), odd + (eight >> 8 & LANES)
         for lane in range(4):
             unit, shift = 8 * half + 2 * lane, 16 * lane
@@ -316,10 +318,9 @@ def mark_layout(tokens: Tokens, mode: int) -> None:
 @inlined
 def _is_plain_gap(tokens: Tokens, index: int) -> bool:
     """One space or none, between tokens of a usual length."""
-    before, own = np.uint32(index - 1), np.uint32(index)
-    gap = tokens.starts[own] - tokens.ends[before]
-    is_space = tokens.data[np.uint32(tokens.ends[before])] == ord(" ")
-    return (gap <= is_space) & (tokens.ends[own] - tokens.starts[before] <= MAX_WORD_BYTES)
+    gap = tokens.starts[index] - tokens.ends[index - 1]
+    is_space = tokens.data[tokens.ends[index - 1]] == ord(" ")
+    return (gap <= is_space) & (tokens.ends[index] - tokens.starts[index - 1] <= MAX_WORD_BYTES)
 
 
 @inlined
@@ -343,6 +344,8 @@ def _mark_starts(tokens: Tokens, network: Network, seen: Table, features: Table)
     """Adds the network's sentence starts to the marks of the layout."""
     marks = tokens.marks
     for index in range(len(marks)):
+        ahead = tokens.ids[min(index + TOKENS_FETCHED, len(marks) - 1)] + 1
+        prefetch(tokens.traits.ctypes.data + ahead * tokens.traits.strides[0])
         is_full = index - seen[Seen.first] >= MAX_SENTENCE_TOKENS and not _touches(tokens, index)
         if marks[index] == GOES_ON and is_full:
             marks[index] = STARTS

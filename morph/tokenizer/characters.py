@@ -50,7 +50,7 @@ def canonical(word: str) -> str:
 @inlined
 def kind_at(data: Bytes, position: int) -> tuple[int, int]:
     """The kind of the UTF-8 character that starts here, and its length in bytes."""
-    lead = data[np.uint64(position)]  # unsigned, to spare the test for a negative index
+    lead = data[position]
     if lead < 0x80:
         return KINDS[lead], 1
     if lead < 0xC0:

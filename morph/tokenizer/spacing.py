@@ -29,7 +29,7 @@ def without_colours(data: bytes) -> bytes:
 def find_spaces(data: Bytes, ends: Ints, spaces: NDArray[np.bool_]) -> None:
     """Whether white space follows each token. A zero is padding or a blanked code."""
     for index, end in enumerate(ends):
-        is_space = data[np.uint32(end)] == ord(" ")
+        is_space = data[end] == ord(" ")
         if not is_space:
             position: Any = np.int64(end)
             while data[position] == 0 and position < min(end + MAX_GAP_BYTES, len(data) - 1):

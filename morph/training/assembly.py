@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from morph.lexicon.compiler import Compiled
+from morph.lexicon.tables import stored_arrays
 from morph.model_folder.files import CARD_FILE, LEXICON_FILE
 from morph.model_folder.folder import ModelFolder
 from morph.schemas.manifest import Manifest
@@ -31,5 +32,5 @@ def write_lexicon(folder: ModelFolder, compiled: Compiled) -> None:
     manifest = folder.manifest
     manifest.alphabet, manifest.shapes = compiled.alphabet, compiled.shapes
     manifest.tail_words = [list(words) for words in compiled.tail_words]
-    folder.write_arrays(LEXICON_FILE, compiled.lexicon._asdict() | compiled.tagset.to_arrays())
+    folder.write_arrays(LEXICON_FILE, stored_arrays(compiled.lexicon) | compiled.tagset.to_arrays())
     folder.save_manifest()

@@ -40,7 +40,8 @@ def bit_packed_lists(table: Ids, offsets: Ids, index: Ids, slots: int, width: in
     lists, packed = _room(len(table), width), _room(slots, width)
     if _pack(table, np.arange(len(table), dtype=np.int32), width, octets(lists)) < len(table):
         offsets = offsets_of(table >= 0).take(offsets)
-    count = _join_bits(octets(lists), offsets, index, width, octets(packed))
+    heads = np.empty(len(offsets) - 1, np.int64)
+    count = _join_bits(octets(lists), offsets, index, width, heads, octets(packed))
     return _packed_run(packed, count, width)
 
 
@@ -59,13 +60,16 @@ def repeated(value: int, count: int, width: int) -> bytes:
     return varint(count << 1) + value.to_bytes((width + 7) // 8, "little")
 
 
-def delta_packed(numbers: NDArray[np.int64]) -> bytes:
-    """DELTA_BINARY_PACKED, with one miniblock a block."""
+def delta_packed(numbers: NDArray[np.signedinteger]) -> tuple[bytes, int]:
+    """DELTA_BINARY_PACKED, with one miniblock a block; and the bits of its widest delta.
+
+    It is of no use if those are over BITS_AT_ONCE.
+    """
     blocks = np.empty((len(numbers) // DELTA_BLOCK + 2) * (DELTA_BLOCK * 8 + 11), np.uint8)
     first = i64(int(numbers[0]) if len(numbers) else 0).data
     header = varint(DELTA_BLOCK) + varint(1) + varint(len(numbers)) + first
-    size = _pack_deltas(numbers, np.empty(DELTA_BLOCK, np.int64), octets(blocks))
-    return b"".join((header, blocks[:size].data))
+    size, widest = _pack_deltas(numbers, np.empty(DELTA_BLOCK, np.int64), octets(blocks))
+    return b"".join((header, blocks[:size].data)), widest
 
 
 @kernel
@@ -76,7 +80,7 @@ def _with_lengths(bounds: Ids, text: Bytes, out: Bytes) -> None:
         for byte in range(4):
             out[at + byte] = size >> 8 * byte
         for byte in range(size):
-            out[np.uint32(at + 4 + byte)] = text[np.uint32(bounds[i] + byte)]
+            out[at + 4 + byte] = text[bounds[i] + byte]
         at += 4 + size
 
 
@@ -84,7 +88,7 @@ def _with_lengths(bounds: Ids, text: Bytes, out: Bytes) -> None:
 def _put(out: Octets, at: int, pending: int, bits: Any, width: int) -> tuple[int, int]:
     """Writes at bit `at`. `pending` holds the bits before it in the same byte."""
     pending |= bits << (at & 7)
-    out[np.uint64(at >> 3)] = pending
+    out[at >> 3] = pending
     return at + width, pending >> ((at & 7) + width & 56)
 
 
@@ -92,36 +96,46 @@ def _put(out: Octets, at: int, pending: int, bits: Any, width: int) -> tuple[int
 def _pack(table: Ids, index: Ids, width: int, out: Octets) -> int:
     at = pending = 0
     for position in index:
-        value = table[np.uint32(position)]
+        value = table[position]
         if value >= 0:
             at, pending = _put(out, at, pending, np.int64(value), width)
     return at // width
 
 
 @kernel
-def _join_bits(lists: Octets, offsets: Ids, index: Ids, width: int, out: Octets) -> int:
+def _join_bits(
+    lists: Octets, offsets: Ids, index: Ids, width: int, heads: Numbers, out: Octets
+) -> int:
+    """`heads` gets the first bits of each list and their number, so that most take one read."""
+    for row in range(len(heads)):
+        size = min((offsets[row + 1] - offsets[row]) * width, BITS_AT_ONCE)
+        heads[row] = _bits(lists, offsets[row] * width, size) << 6 | size
     at = pending = 0
     for row in index:
-        start, end = offsets[np.uint32(row)] * width, offsets[np.uint32(row + 1)] * width
-        while True:
-            size = min(end - start, BITS_AT_ONCE)
-            bits = np.int64(lists[np.uint64(start >> 3)]) >> (start & 7) & (1 << size) - 1
-            at, pending = _put(out, at, pending, bits, size)
-            start += size
-            if start == end:
-                break
+        size = heads[row] & 63
+        at, pending = _put(out, at, pending, heads[row] >> 6, size)
+        if size == BITS_AT_ONCE:
+            end = offsets[row + 1] * width
+            for start in range(offsets[row] * width + size, end, BITS_AT_ONCE):
+                size = min(end - start, BITS_AT_ONCE)
+                at, pending = _put(out, at, pending, _bits(lists, start, size), size)
     return at // width
 
 
+@inlined
+def _bits(data: Octets, start: int, size: int) -> Any:
+    return np.int64(data[start >> 3]) >> (start & 7) & (1 << size) - 1
+
+
 @kernel
-def _pack_deltas(numbers: Numbers, deltas: Numbers, out: Octets) -> int:
-    at = 0
+def _pack_deltas(numbers: np.ndarray, deltas: Numbers, out: Octets) -> tuple[int, int]:
+    at = widest = 0
     for start in range(1, len(numbers), DELTA_BLOCK):
         size = min(DELTA_BLOCK, len(numbers) - start)
         block = numbers[start - 1 : start + size]
-        least = most = block[1] - block[0]
+        least = most = np.int64(block[1]) - block[0]
         for i in range(size):
-            deltas[i] = block[i + 1] - block[i]
+            deltas[i] = np.int64(block[i + 1]) - block[i]
             least, most = min(least, deltas[i]), max(most, deltas[i])
         for i in range(size, DELTA_BLOCK):
             deltas[i] = least
@@ -134,13 +148,16 @@ def _pack_deltas(numbers: Numbers, deltas: Numbers, out: Octets) -> int:
         while most - least >> width:
             width += 1
         out[at] = zigzag | width << 8
-        at += 2
+        at, widest = at + 2, max(widest, width)
         bit, pending = 8 * at, 0
-        for i in range(DELTA_BLOCK if width else 0):
-            delta, left = deltas[i] - least, width
-            if width > BITS_AT_ONCE:
-                bit, pending = _put(out, bit, pending, delta & 0xFFFF, 16)
-                delta, left = delta >> 16, width - 16
-            bit, pending = _put(out, bit, pending, delta, left)
+        if 0 < width <= BITS_AT_ONCE // 4:
+            for i in range(0, DELTA_BLOCK, 4):
+                four = 0
+                for step in range(4):
+                    four |= deltas[i + step] - least << step * width
+                bit, pending = _put(out, bit, pending, four, 4 * width)
+        elif 0 < width <= BITS_AT_ONCE:
+            for i in range(DELTA_BLOCK):
+                bit, pending = _put(out, bit, pending, deltas[i] - least, width)
         at = bit >> 3
-    return at
+    return at, widest

@@ -25,7 +25,7 @@ from morph.pipelines.parquet.encodings import (
     repeated,
 )
 from morph.pipelines.parquet.levels import Leaf, Lists, shred
-from morph.pipelines.parquet.snappy import compress, compress_lists
+from morph.pipelines.parquet.snappy import Elements, Piece, RepeatedLists, compress, stream
 from morph.pipelines.parquet.thrift import Value, binary, i32, i64, list_of, string, struct, varint
 
 MAGIC = b"PAR1"
@@ -35,10 +35,8 @@ UTF8, LIST = 0, 3
 PLAIN, RLE, DELTA_BINARY_PACKED, RLE_DICTIONARY = 0, 3, 5, 8
 DATA_PAGE, DICTIONARY_PAGE = 0, 2
 SNAPPY = 1
-WIDEST_DELTA = 1 << 24  # fastparquet misreads wider ones
+WIDEST_DELTA = 24  # bits; fastparquet misreads wider ones
 LONGEST_BOUND = 1024  # bytes
-
-Compressed = tuple[int, bytes | pa.Buffer]  # with the size that it had before
 
 
 class _Page(NamedTuple):
@@ -46,7 +44,7 @@ class _Page(NamedTuple):
 
     slots: int
     encoding: int
-    body: Compressed  # levels, then values
+    body: list[Elements]  # levels, then values
     dictionary: pa.Array | None = None
     statistics: Value | None = None
 
@@ -100,7 +98,7 @@ class ParquetWriter:
         ).data
         self._sink.write(seal.sealed(footer + len(footer).to_bytes(4, "little") + MAGIC, self._crc))
 
-    def _put(self, data: bytes | pa.Buffer) -> None:
+    def _put(self, data: Piece) -> None:
         self._position += self._sink.write(data)
         self._crc = crc32(data, self._crc)
 
@@ -109,7 +107,9 @@ class ParquetWriter:
         encodings = [RLE, page.encoding]
         if page.dictionary is not None:
             header = struct({1: i32(len(page.dictionary)), 2: i32(PLAIN)})
-            size += self._write_page(DICTIONARY_PAGE, {7: header}, compress(plain(page.dictionary)))
+            size += self._write_page(
+                DICTIONARY_PAGE, {7: header}, [compress(plain(page.dictionary))]
+            )
             encodings.append(PLAIN)
         data_start = self._position
         header = struct({1: i32(page.slots), 2: i32(page.encoding), 3: i32(RLE), 4: i32(RLE)})
@@ -129,46 +129,52 @@ class ParquetWriter:
         self._uncompressed += size
         return struct({2: i64(0), 3: struct(description)})
 
-    def _write_page(self, kind: int, header: dict[int, Value], body: Compressed) -> int:
+    def _write_page(self, kind: int, header: dict[int, Value], body: list[Elements]) -> int:
         """Returns the size that the page would have had uncompressed."""
-        size, packed = body
-        signed_crc = (crc32(packed) ^ 1 << 31) - (1 << 31)
-        sizes = {2: i32(size), 3: i32(len(packed)), 4: i32(signed_crc)}
+        size, pieces = stream(body)
+        crc = 0
+        for piece in pieces:
+            crc = crc32(piece, crc)
+        signed_crc = (crc ^ 1 << 31) - (1 << 31)
+        sizes = {2: i32(size), 3: i32(sum(map(len, pieces))), 4: i32(signed_crc)}
         self._put(start := struct({1: i32(kind), **sizes, **header}).data)
-        self._put(packed)
+        for piece in pieces:
+            self._put(piece)
         return len(start) + size
 
 
 def _pages(field: pa.Field, column: pa.Array | None, rows: int) -> Iterator[_Page]:
     if column is None or column.null_count == rows:
         yield _Page(
-            rows, PLAIN, compress(_sized(repeated(0, rows, 1))), None, struct({3: i64(rows)})
+            rows, PLAIN, [compress(_sized(repeated(0, rows, 1)))], None, struct({3: i64(rows)})
         )
     elif pa.types.is_integer(column.type) or column.type == pa.bool_():
         values = column.drop_null().cast(field.type)
         levels = _validity(column) if field.nullable else b""
         encoding, data = _numbers(values)
-        yield _Page(rows, encoding, compress(levels + data), None, _statistics(values, column))
+        body = [compress(levels), compress(data)]
+        yield _Page(rows, encoding, body, None, _statistics(values, column))
     elif column.null_count:
         [leaf], index = shred(column.drop_null())
-        page = _page(leaf, index, len(index), _validity(column))
+        page = _Slots(None, index, len(index), _validity(column)).page(leaf)
         yield page._replace(slots=rows, statistics=_statistics(leaf.values, column))
     else:
         leaves, index = shred(column)
-        shared: dict[int, tuple[int, bytes]] = {}
+        shared: dict[int, _Slots] = {}
         for leaf, (path, _) in zip(leaves, _paths(field), strict=True):
             if id(leaf.lists) not in shared:
-                shared[id(leaf.lists)] = _levels(leaf, index, field.nullable, path.count("list"))
-            page = _page(leaf, index, *shared[id(leaf.lists)])
+                slots, levels = _levels(leaf, index, field.nullable, path.count("list"))
+                shared[id(leaf.lists)] = _Slots(leaf.lists, index, slots, levels)
+            page = shared[id(leaf.lists)].page(leaf)
             is_plain = not leaf.lists and leaf.codes.min() >= 0
             yield page._replace(statistics=_statistics(leaf.values, column)) if is_plain else page
 
 
-def _numbers(values: pa.Array) -> tuple[int, bytes]:
+def _numbers(values: pa.Array) -> tuple[int, Piece]:
     if values.type != pa.bool_():
-        numbers = values.to_numpy().astype(np.int64, copy=False)
-        if np.ptp(numbers) < WIDEST_DELTA // 2 or np.ptp(np.diff(numbers)) < WIDEST_DELTA:
-            return DELTA_BINARY_PACKED, delta_packed(numbers)
+        packed, widest = delta_packed(values.to_numpy())
+        if widest <= WIDEST_DELTA:
+            return DELTA_BINARY_PACKED, packed
     return PLAIN, plain(values)
 
 
@@ -184,21 +190,30 @@ def _statistics(values: pa.Array, column: pa.Array) -> Value:
     return struct({3: i64(column.null_count), 5: binary(most), 6: binary(least)})
 
 
-def _page(leaf: Leaf, index: Ids, slots: int, levels: bytes) -> _Page:
-    if not len(leaf.values):
-        return _Page(slots, PLAIN, compress(levels))
-    width = max(len(leaf.values) - 1, 1).bit_length()
-    # Narrow ids compress well as they are, and so do lists that are seldom repeated.
-    if leaf.lists and width > 8 and slots > 2 * len(leaf.codes) and leaf.codes.min() >= 0:
-        width += -width % 8
-        before = levels + bytes([width])
-        body: Compressed = compress_lists(
-            before, leaf.codes, leaf.lists.offsets, index, slots, width
-        )
-    else:
-        codes = _packed(leaf.codes, leaf.lists, index, slots, width)
-        body = compress(b"".join((levels, bytes([width]), codes)))
-    return _Page(slots, RLE_DICTIONARY, body, leaf.values)
+class _Slots:
+    """What the leaves under the same lists share: their levels, and where their rows repeat."""
+
+    def __init__(self, lists: Lists | None, index: Ids, count: int, levels: bytes) -> None:
+        self._lists, self._index, self._count = lists, index, count
+        self._levels = compress(levels)
+        self._repeats: dict[int, RepeatedLists] = {}
+
+    def page(self, leaf: Leaf) -> _Page:
+        """Valid until the next is made."""
+        lists, index, count = self._lists, self._index, self._count
+        if not len(leaf.values):
+            return _Page(count, PLAIN, [self._levels])
+        width = max(len(leaf.values) - 1, 1).bit_length()
+        # Narrow ids compress well as they are, and so do lists that are seldom repeated.
+        if lists and width > 8 and count > 2 * len(leaf.codes) and leaf.codes.min() >= 0:
+            width += -width % 8
+            if width not in self._repeats:
+                self._repeats[width] = RepeatedLists(lists.offsets, index, count, width // 8)
+            ids = self._repeats[width](leaf.codes)
+        else:
+            ids = [compress(_packed(leaf.codes, lists, index, count, width))]
+        body = [self._levels, compress(bytes([width])), *ids]
+        return _Page(count, RLE_DICTIONARY, body, leaf.values)
 
 
 def _validity(column: pa.Array) -> bytes:

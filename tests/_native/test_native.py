@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from morph._native import loader
+from morph._native import compiler, loader
 from tests.pipelines.annotate.test_annotate import CONLLU, MALFORMED, prose
 
 SCALE = 3
@@ -46,6 +46,15 @@ def half(tables, row):
     return tables.weights[row, 1] / 2
 
 
+class Grid(NamedTuple):
+    cells: loader.Rows
+
+
+@loader.kernel
+def last_of(grid, row):
+    return grid.cells[row, grid.cells.shape[1] - 1]
+
+
 @loader.kernel
 def refuse(number):
     if number:
@@ -58,6 +67,19 @@ def test_every_kind_of_argument_and_result():
     assert tables.totals.tolist() == [-3.5, -1.5]
     assert [half(tables, 2), half(tables, 2), half(tables, 3)] == [2.5, 2.5, 3.5]
     assert weigh(tables, np.array([2], np.uint8), np.int32(2), False) == (3, 10, False)
+
+
+def test_a_compiled_width_is_not_used_for_another():
+    cells = np.arange(12, dtype=np.int32)
+    assert [last_of(Grid(cells.reshape(-1, width)), 1) for width in (2, 3, 2)] == [3, 5, 3]
+
+
+def test_numba_keeps_its_negative_indices_for_others():
+    import numba
+
+    with compiler.indexing_from_start():
+        pass
+    assert numba.njit(lambda numbers, index: numbers[index])(np.arange(3), -1) == 2
 
 
 def test_an_exception_is_not_lost():

@@ -149,7 +149,7 @@ def _teach(
 ) -> None:
     """One pass of Adagrad. The last row of `rows` is room for the sums, and that before it for
     their gradient; `kept` has a factor for each feature, for gap after gap in turn."""
-    sums, slopes = rows[-1], rows[-2]
+    sums, slopes = rows[len(rows) - 1], rows[len(rows) - 2]
     for step in range(len(order)):
         features, factors = gaps.features[order[step]], kept[step % len(kept)]
         for unit in range(WIDTH):
