@@ -1,27 +1,28 @@
 """Times each reader on the same text, many small files, and `--update`.
 
-python benchmarks/collection.py --data DIR [--only jsonl csv ... small update] [--copies 10]
+python benchmarks/collection.py --data DIR [--only ROW...] [--copies 10] [--page docs/speed.md]
 """
 
-import argparse
 import csv
 import json
 import lzma
 import re
-import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from argparse import Namespace
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import batched, islice
 from pathlib import Path
 from typing import Any, TextIO
 from xml.sax.saxutils import escape
 
 from markdown_table import print_table
-from processes import Run, annotate, measure
+from processes import Run, annotate, annotate_afresh, in_turn, measure, timing_parser
 
 LINES_A_DOCUMENT = 10
 SMALL_FILES, UPDATED_FILES = 50_000, 200
 TOKEN = re.compile(r"\w+|\S")
+NO_LABELS = "\t_" * 8
 SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 
 type Documents = Iterable[tuple[int, tuple[str, ...]]]
@@ -84,35 +85,40 @@ def as_tokens(documents: Documents, file: TextIO) -> None:
         file.writelines(f"{sentence}\n\n" for line in text for sentence in _sentences(line))
 
 
+def as_conllu(documents: Documents, file: TextIO) -> None:
+    for _, text in documents:
+        for sentence in (sentence for line in text for sentence in _sentences(line)):
+            words = enumerate(sentence.split("\n"), 1)
+            file.write("".join(f"{id}\t{word}{NO_LABELS}\n" for id, word in words) + "\n")
+
+
 WRITERS = {
     writer.__name__.removeprefix("as_"): writer
-    for writer in (as_jsonl, as_csv, as_xml, as_html, as_srt, as_vrt, as_tokens)
+    for writer in (as_jsonl, as_csv, as_xml, as_html, as_srt, as_vrt, as_tokens, as_conllu)
 }
 
 
-def run(source: Path, output: Path, *flags: str) -> Run:
-    if "--update" not in flags:
-        shutil.rmtree(output, ignore_errors=True)
-    return measure(annotate(source, "pl", output, "--workers", 1, *flags))
-
-
-def row(name: str, ours: Run, against: Run) -> dict[str, Any]:
+def row(name: str, ours: Run, against: Run, other: str) -> dict[str, Any]:
+    ratio = None if ours is against else f"{ours.seconds / against.seconds:.2f} × {other}"
     return {
-        "input": name,
-        "seconds": ours.seconds,
-        "CPU seconds": ours.cpu_seconds,
-        "peak MB": ours.megabytes,
-        "time, as a ratio": ours.seconds / against.seconds,
+        "Collection": name,
+        "Seconds": f"{ours.seconds:.1f}",
+        "MB": ours.megabytes,
+        "Time": ratio,
     }
 
 
-def readers(data: Path, scratch: Path, names: list[str], copies: int) -> Iterator[dict[str, Any]]:
-    first = None
+def job(source: Path, *flags: str) -> Callable[[], Run]:
+    return partial(annotate_afresh, source, "pl", source.with_name("out"), flags)
+
+
+def readers(args: Namespace, scratch: Path) -> Iterator[dict[str, Any]]:
+    names = [name for name in WRITERS if name in args.only]
     for name in names:
-        with (source := scratch / "text").open("w", encoding="utf-8", newline="") as file:
-            WRITERS[name](enumerate(batched(lines(data, copies), LINES_A_DOCUMENT)), file)
-        result = run(source, scratch / "out", "--format", name)
-        yield row(name, result, first := first or result)
+        with (scratch / name).open("w", encoding="utf-8", newline="") as file:
+            WRITERS[name](enumerate(batched(lines(args.data, args.copies), LINES_A_DOCUMENT)), file)
+    medians = in_turn({name: job(scratch / name, "--format", name) for name in names}, args.repeats)
+    return (row(name, run, medians[names[0]], names[0]) for name, run in medians.items())
 
 
 def write_files(folder: Path, texts: Iterable[Iterable[str]]) -> list[Path]:
@@ -122,37 +128,36 @@ def write_files(folder: Path, texts: Iterable[Iterable[str]]) -> list[Path]:
     return sorted(folder.iterdir())
 
 
-def small(data: Path, scratch: Path) -> Iterator[dict[str, Any]]:
-    write_files(scratch / "many", batched(islice(lines(data), SMALL_FILES), 1))
-    write_files(scratch / "one", [islice(lines(data), SMALL_FILES)])
-    one, many = (run(scratch / name, scratch / "out") for name in ("one", "many"))
-    yield row(f"{SMALL_FILES:,} lines in one file", one, one)
-    yield row("each in a file of its own", many, one)
+def small(args: Namespace, scratch: Path) -> dict[str, Any]:
+    write_files(scratch / "many", batched(islice(lines(args.data), SMALL_FILES), 1))
+    write_files(scratch / "one", [islice(lines(args.data), SMALL_FILES)])
+    medians = in_turn({name: job(scratch / name) for name in ("many", "one")}, args.repeats)
+    return row(f"{SMALL_FILES:,} one-line files", medians["many"], medians["one"], "one file")
 
 
-def update(data: Path, scratch: Path) -> Iterator[dict[str, Any]]:
-    size = -(-sum(1 for _ in lines(data)) // UPDATED_FILES)
-    paths = write_files(scratch / "novels", batched(lines(data), size))
-    fresh = run(scratch / "novels", scratch / "out")
-    for path in paths[33::67]:
-        path.write_text(f"Nowy początek.\n\n{path.read_text('utf-8')}", "utf-8")
-    yield row(f"{len(paths)} files", fresh, fresh)
-    yield row("`--update`, 3 changed", run(scratch / "novels", scratch / "out", "--update"), fresh)
+def update(args: Namespace, scratch: Path) -> dict[str, Any]:
+    size = -(-sum(1 for _ in lines(args.data)) // UPDATED_FILES)
+    paths = write_files(scratch / "novels", batched(lines(args.data), size))
+    changed = paths[33::67]
+
+    def updated() -> Run:
+        for path in changed:
+            path.write_text(f"Nowy początek.\n\n{path.read_text('utf-8')}", "utf-8")
+        return measure(annotate(scratch / "novels", "pl", scratch / "out", "--update"))
+
+    medians = in_turn({"afresh": job(scratch / "novels"), "update": updated}, args.repeats)
+    name = f"`--update`, {len(changed)} of {len(paths)} files"
+    return row(name, medians["update"], medians["afresh"], "afresh")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    cases = [*WRITERS, "small", "update"]
-    parser.add_argument("--only", nargs="+", choices=cases, default=cases)
+    parser = timing_parser(__doc__, [*WRITERS, "small", "update"])
     parser.add_argument("--copies", type=int, default=1, help="of the text, for the readers")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        formats = [name for name in args.only if name in WRITERS]
-        rows = list(readers(args.data, Path(folder), formats, args.copies))
-        for case in (small, update):
-            rows += case(args.data, Path(folder)) if case.__name__ in args.only else ()
-    print_table(rows)
+        rows = list(readers(args, Path(folder)))
+        rows += (case(args, Path(folder)) for case in (small, update) if case.__name__ in args.only)
+    print_table(rows, args.page)
 
 
 if __name__ == "__main__":

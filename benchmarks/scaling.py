@@ -1,10 +1,8 @@
 """Time and memory of `morph annotate` as its input grows, and on input at the limits.
 
-python benchmarks/scaling.py --data DIR [--only NAME...]
+python benchmarks/scaling.py --data DIR [--only ROW...] [--page docs/speed.md]
 """
 
-import argparse
-import json
 import lzma
 import random
 import shutil
@@ -15,7 +13,7 @@ from itertools import repeat
 from pathlib import Path
 
 from markdown_table import print_table
-from processes import annotate, measure
+from processes import Run, annotate, in_turn, measure, timing_parser
 
 MEGABYTE = 1 << 20
 REJECTED = 3
@@ -28,54 +26,46 @@ def novels(data: Path, copies: int) -> Iterator[bytes]:
 
 
 def one_line(data: Path) -> Iterator[bytes]:
-    return (block.replace(b"\n", b" ") for block in novels(data, 2))
+    return (block.replace(b"\n", b" ") for block in novels(data, 1))
 
 
 def new_words(_: Path) -> Iterator[bytes]:
     rng = random.Random(0)
     letters = bytes(b"abcdeiklmnoprstu"[byte % 16] for byte in range(256))
-    for _ in range(200):
+    for _ in range(100):
         block = bytearray(rng.randbytes(110_000).translate(letters))
         block[10::11] = b" " * 10_000
         yield bytes(block)
 
 
 CASES: dict[str, tuple[str, Callable[[Path], Iterator[bytes]]]] = {
-    "10M": ("pl-novels", partial(novels, copies=1)),
-    "100M": ("ten copies of it", partial(novels, copies=10)),
-    "line": ("two copies on one line", one_line),
-    "word": ("a word of 100 MB", lambda _: repeat(b"a" * MEGABYTE, 100)),
-    "unpunctuated": ("no punctuation", lambda _: repeat(b"ala ma kota " * 10_000, 400)),
-    "new-words": ("every word new", new_words),
+    "copies": ("Ten copies of the novels", partial(novels, copies=10)),
+    "line": ("The novels on one line", one_line),
+    "word": ("A word of 100 MB", lambda _: repeat(b"a" * MEGABYTE, 100)),
+    "unpunctuated": (
+        "12M words without punctuation",
+        lambda _: repeat(b"ala ma kota " * 10_000, 400),
+    ),
+    "new-words": ("1M words, all new", new_words),
 }
 
 
+def job(source: Path, output: Path) -> Run:
+    shutil.rmtree(output, ignore_errors=True)
+    return measure(annotate(source, "pl", output, "--workers", 1), statuses=(0, REJECTED))
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--only", nargs="+", choices=CASES, default=CASES)
-    args = parser.parse_args()
+    args = timing_parser(__doc__, list(CASES)).parse_args()
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
         source, output = Path(scratch, "in.txt"), Path(scratch, "out")
-        for name, blocks in map(CASES.__getitem__, args.only):
+        for name, (label, blocks) in ((name, CASES[name]) for name in args.only):
             with source.open("wb") as file:
                 file.writelines(blocks(args.data))
-            run = measure(annotate(source, "pl", output, "--workers", 1), statuses=(0, REJECTED))
-            metrics = json.loads((output / "_metrics.json").read_text("utf-8"))
-            shutil.rmtree(output)
-            rows.append(
-                {
-                    "input": name,
-                    "MB": source.stat().st_size // MEGABYTE,
-                    "words": metrics["words"],
-                    "rejected": metrics["rejected_words"],
-                    "seconds": run.seconds,
-                    "CPU seconds": run.cpu_seconds,
-                    "peak MB": run.megabytes,
-                }
-            )
-    print_table(rows)
+            run = in_turn({name: partial(job, source, output)}, args.repeats)[name]
+            rows.append({"Extreme": label, "Seconds": f"{run.seconds:.1f}", "MB": run.megabytes})
+    print_table(rows, args.page)
 
 
 if __name__ == "__main__":

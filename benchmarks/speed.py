@@ -1,197 +1,170 @@
-"""Times morph and its peers in turn, pinned to one core, and prints ratios and peak memory.
+"""Times morph and its peers in turn, and prints the first two tables of docs/speed.md.
 
-python benchmarks/speed.py --data DIR [--peers RUNNER] [--only ROW...] [--chart FILE.svg]
-
-RUNNER is called as `RUNNER morfologik|omorfi TOKENS OUT`, with one token a line in TOKENS. The
-rows about Python need simplemma, morfeusz2 and libvoikko, and the web text needs wordfreq.
+python benchmarks/speed.py --data DIR [--only ROW...] [--page docs/speed.md] [--chart FILE.svg]
 """
 
-import argparse
 import json
 import lzma
-import shutil
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from html import escape
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from markdown_table import print_table
-from processes import Command, Run, annotate, measure
+from peers import PEERS
+from processes import Run, annotate_afresh, in_turn, measure, redirected, timing_parser
 
 STEP = [sys.executable, Path(__file__).with_name("speed_steps.py")]
-PACKED = {"pl-novels": "text/pl-novels.txt.xz", "fi-law": "text/fi-law.txt.xz"}
-PROGRAMS = {"pl": "Morfologik", "fi": "OMorFi"}
-CONLLU_WORDS = 10_000_000
-SECONDS_OF_REPEATS = 30
+PEER = "peer"
 
 
-class Result(NamedTuple):
-    words: int
-    seconds: float
-    megabytes: int
+class Text(NamedTuple):
+    language: str
+    path: str
+    every: int  # line that is taken
+    title: str
 
 
-class Row(NamedTuple):
-    case: str
-    ours: Result
-    peer: str = ""
-    theirs: Result | None = None
-    floor: Result | None = None
-
-    def cells(self) -> dict[str, Any]:
-        ours, theirs = self.ours, self.theirs
-        return {
-            "case": self.case,
-            "words": ours.words,
-            "seconds": ours.seconds,
-            "words/s": round(ours.words / ours.seconds),
-            "peak MB": ours.megabytes,
-            "against": self.peer if theirs else None,
-            "its words/s": theirs and round(theirs.words / theirs.seconds),
-            "its MB": theirs and theirs.megabytes,
-            "times as fast": theirs and theirs.seconds / ours.seconds,
-            "times the floor": self.floor and ours.seconds / self.floor.seconds,
-        }
+NOVELS = Text("pl", "text/pl-novels.txt.xz", 1, "Polish novels")
+LAW = Text("fi", "text/fi-law.txt.xz", 1, "Finnish law")
+WEB = Text("fi", "unlabelled/fi.txt.xz", 4, "Finnish web text")
 
 
-class Bench:
-    def __init__(self, data: Path, scratch: Path, runner: Path | None, repeats: int) -> None:
-        self._data, self._scratch, self._runner, self._repeats = data, scratch, runner, repeats
-        self._output = scratch / "output"
-        self._programs: dict[str, Run] = {}
-
-    def against_program(self, name: str, layout: str = "nested") -> Row:
-        """Both rates count our words, so their ratio is that of the times for the same text."""
-        language, flags = name[:2], ("--layout", layout)
-        ours = self._annotate(self._text(name), language, *flags)
-        floor = self._annotate(self._text(name), language, *flags, via=[*STEP, "floor"])
-        theirs = None
-        if self._runner:
-            if name not in self._programs:
-                command = [self._runner, PROGRAMS[language].lower(), self._tokens(name)]
-                self._programs[name] = self._median([*command, self._scratch / "readings"])
-                (self._scratch / "readings").unlink()
-            theirs = Result(
-                ours.words, self._programs[name].seconds, self._programs[name].megabytes
-            )
-        return Row(f"{name}, {layout}", ours, PROGRAMS[language], theirs, floor)
-
-    def disambiguated(self, name: str) -> Row:
-        result = self._annotate(self._text(name), name[:2], "--disambiguate")
-        return Row(f"{name}, `--disambiguate`", result)
-
-    def conllu(self) -> Row:
-        treebank, path = (self._data / "pl/pdb-dev.conllu").read_bytes(), self._scratch / "a.conllu"
-        words = sum(line.split(b"\t")[0].isdigit() for line in treebank.splitlines())
-        with path.open("wb") as file:
-            file.writelines([treebank] * (CONLLU_WORDS // words + 1))
-        floor = self._annotate(path, "pl", via=[*STEP, "floor"])
-        return Row("CoNLL-U: copies of PDB dev", self._annotate(path, "pl"), floor=floor)
-
-    def two_workers(self, copies: int) -> Row:
-        path = self._scratch / "copies.txt"
-        with path.open("wb") as file:
-            for _ in range(copies):
-                with self._text("pl-novels").open("rb") as text:
-                    shutil.copyfileobj(text, file)
-        one, two = (self._annotate(path, "pl", workers=count) for count in (1, 2))
-        return Row(f"{copies} × pl-novels, two workers on two cores", two, "one worker", one)
-
-    def one_sentence(self) -> Row:
-        path = self._scratch / "sentence.txt"
-        path.write_text("Kirjastonhoitaja blorpasi eilen kylän tietokisaan.\n", encoding="utf-8")
-        return Row("a one-sentence file", self._annotate(path, "fi"))
-
-    def in_python(self, step: str, how: str, name: str, peer: str) -> Row:
-        ours, theirs = (self._step(step, n, name[:2], self._tokens(name)) for n in ("morph", peer))
-        return Row(f"`analyze()` {how}, {name}", ours, peer, theirs)
-
-    def guesser(self, name: str) -> Row:
-        result = self._step("guesser", name[:2], self._tokens(name))
-        return Row(f"distinct words that reach the guesser, {name[:2]}", result)
-
-    def _text(self, name: str) -> Path:
-        path = self._scratch / f"{name}.txt"
-        if not path.exists() and name in PACKED:
-            with lzma.open(self._data / PACKED[name]) as packed, path.open("wb") as plain:
-                shutil.copyfileobj(packed, plain)
-        elif not path.exists():
-            measure([*STEP, "web_text", path])
-        return path
-
-    def _tokens(self, name: str) -> Path:
-        path = self._scratch / f"{name}.tokens"
-        if not path.exists():
-            measure([*STEP, "tokens", name[:2], self._text(name), path])
-        return path
-
-    def _annotate(
-        self, path: Path, model: str, *flags: str, workers: int = 1, via: Command = ()
-    ) -> Result:
-        program, *arguments = annotate(path, model, self._output, *flags, "--workers", workers)
-        run = self._median([*(via or [program]), *arguments], workers)
-        words = json.loads((self._output / "_metrics.json").read_text())["words"]
-        return Result(words, run.seconds, run.megabytes)
-
-    def _step(self, *arguments: str | Path) -> Result:
-        """A step that times its own work, after loading its model."""
-        run = self._median([*STEP, *arguments], key=lambda run: float(run.printed.split()[-1]))
-        words, seconds = run.printed.split()[-2:]
-        return Result(int(words), float(seconds), run.megabytes)
-
-    def _median(
-        self, command: Command, cores: int = 1, key: Callable[[Run], float] = lambda r: r.seconds
-    ) -> Run:
-        runs: list[Run] = []
-        while len(runs) < self._repeats and sum(run.seconds for run in runs) < SECONDS_OF_REPEATS:
-            shutil.rmtree(self._output, ignore_errors=True)
-            runs.append(measure(command, cores))
-        return sorted(runs, key=key)[(len(runs) - 1) // 2]
+class Job(NamedTuple):
+    text: Text
+    manner: str = ""
+    flags: tuple[str, ...] = ()
+    against: str | None = PEER  # or the job that has one worker where this has two
+    is_repeated: bool = True
 
 
-def _python(step: str, how: str, name: str, peer: str) -> Callable[[Bench], Row]:
-    return partial(Bench.in_python, step=step, how=how, name=name, peer=peer)
-
-
-ROWS: dict[str, Callable[[Bench], Row]] = {
-    "pl-nested": partial(Bench.against_program, name="pl-novels"),
-    "pl-compact": partial(Bench.against_program, name="pl-novels", layout="compact"),
-    "fi-law": partial(Bench.against_program, name="fi-law"),
-    "fi-web": partial(Bench.against_program, name="fi-web"),
-    "conllu": Bench.conllu,
-    "context-pl": partial(Bench.disambiguated, name="pl-novels"),
-    "context-fi": partial(Bench.disambiguated, name="fi-law"),
-    "workers": partial(Bench.two_workers, copies=1),
-    "workers-long": partial(Bench.two_workers, copies=5),
-    "sentence": Bench.one_sentence,
-    "guesser-pl": partial(Bench.guesser, name="pl-novels"),
-    "guesser-fi": partial(Bench.guesser, name="fi-law"),
-    "list-pl": _python("in_list", "on a list", "pl-novels", "simplemma"),
-    "list-fi": _python("in_list", "on a list", "fi-law", "simplemma"),
-    "single-pl": _python("singly", "word by word", "pl-novels", "Morfeusz 2"),
-    "single-fi": _python("singly", "word by word", "fi-law", "Voikko"),
+COMPACT, CONTEXT = ("--layout", "compact"), ("--disambiguate",)
+JOBS = {
+    "pl": Job(NOVELS),
+    "pl-compact": Job(NOVELS, "compact", COMPACT),
+    "pl-context": Job(NOVELS, "`--disambiguate`", CONTEXT),
+    "pl-workers": Job(NOVELS, "two workers", (), "pl"),
+    "pl-context-workers": Job(NOVELS, "`--disambiguate`, two workers", CONTEXT, "pl-context"),
+    "fi": Job(LAW),
+    "fi-context": Job(LAW, "`--disambiguate`", CONTEXT, None, is_repeated=False),
+    "fi-web": Job(WEB),
+}
+# Steps of speed_steps.py, with their peers by language.
+CALLS: dict[str, tuple[str, dict[str, str]]] = {
+    "in_list": ("`analyze`, 1M running words", {"pl": "simplemma", "fi": "simplemma"}),
+    "singly": ("`analyze`, a word a call", {"pl": "Morfeusz"}),
+    "guessed": ("`analyze_batch`, distinct guessed words", {}),
+    "sentences": ("`annotate`, a sentence a call", {}),
+    "table": ("`annotate_texts`", {}),
+    "in_spacy": ("The spaCy component", {}),
 }
 
 
-def chart(rows: list[Row]) -> str:
-    """A pair of bars for each row that has a peer, with each pair on a scale of its own."""
+class Pair(NamedTuple):
+    """For the chart."""
+
+    title: str
+    peer: str
+    ours: float  # words a second
+    theirs: float
+
+
+class Bench:
+    def __init__(self, data: Path, scratch: Path, has_peers: bool, repeats: int) -> None:
+        self._data, self._scratch = data, scratch
+        self._has_peers, self._repeats = has_peers, repeats
+        self.pairs: list[Pair] = []
+
+    def annotating(self, text: Text, names: list[str]) -> Iterable[dict[str, Any]]:
+        """Both rates count our words, so their ratio is that of the times for the same text."""
+        needed = {*names, *(JOBS[name].against for name in names)}
+        runs = {name: self._job(job) for name, job in JOBS.items() if name in needed}
+        peer, build = PEERS[text.language]
+        if PEER in needed and self._has_peers:
+            filtering = redirected(build(), self._tokens(text), self._scratch / "readings")
+            runs[PEER] = partial(measure, filtering)
+        once = [name for name in names if not JOBS[name].is_repeated]
+        medians = in_turn(runs, self._repeats, once)
+        words = json.loads((self._scratch / "out/_metrics.json").read_text("utf-8"))["words"]
+        for name in names:
+            job, ours = JOBS[name], medians[name]
+            theirs = medians.get(job.against or "")
+            other = peer if job.against == PEER else "one"
+            yield {
+                "Input": f"– {job.manner}" if job.manner else f"{text.title}, {words / 1e6:.1f}M",
+                "Seconds": f"{ours.seconds:.1f}",
+                "Words/s": _rounded(words / ours.seconds),
+                "MB": ours.megabytes,
+                "Times as fast": theirs and f"{theirs.seconds / ours.seconds:.2f} × {other}",
+            }
+            if theirs and job.against == PEER:
+                title = ", ".join(filter(None, (text.title, job.manner.strip("`"))))
+                self.pairs.append(Pair(title, peer, words / ours.seconds, words / theirs.seconds))
+
+    def in_python(self, step: str) -> dict[str, Any]:
+        label, peers = CALLS[step]
+        row: dict[str, Any] = {"Call": label}
+        for heading, text in (("Polish", NOVELS), ("Finnish", LAW)):
+            peer = peers.get(text.language) if self._has_peers else None
+            files = self._text(text), self._tokens(text)
+            runs = {
+                name: partial(_timed_inside, [*STEP, step, name, text.language, *files])
+                for name in filter(None, ("morph", peer))
+            }
+            medians = in_turn(runs, self._repeats if step in ("in_list", "guessed") else 1)
+            row[heading] = f"{_rounded(1 / medians['morph'].seconds):,}"
+            if peer:
+                row[heading] += (
+                    f" ({medians[peer].seconds / medians['morph'].seconds:.1f} × {peer})"
+                )
+        return row
+
+    def _job(self, job: Job) -> Callable[[], Run]:
+        workers = 2 if job.against in JOBS else 1
+        source, output = self._text(job.text), self._scratch / "out"
+        return partial(annotate_afresh, source, job.text.language, output, job.flags, workers)
+
+    def _text(self, text: Text) -> Path:
+        path = self._scratch / f"{text.title}.txt"
+        if not path.exists():
+            with lzma.open(self._data / text.path) as lines, path.open("wb") as plain:
+                plain.writelines(islice(lines, 0, None, text.every))
+        return path
+
+    def _tokens(self, text: Text) -> Path:
+        path = self._scratch / f"{text.title}.tokens"
+        if not path.exists():
+            measure([*STEP, "tokens", text.language, self._text(text), path])
+        return path
+
+
+def _timed_inside(command: list[Any]) -> Run:
+    """A step prints the seconds that a word took, once its model was loaded."""
+    run = measure(command)
+    return run._replace(seconds=float(run.printed.split()[-1]))
+
+
+def _rounded(rate: float) -> int:
+    return round(round(rate), -3 if rate >= 10_000 else -2)
+
+
+def chart(pairs: list[Pair]) -> str:
+    """Two bars for each pair, on a scale of their own."""
     shapes, y = [], 8
-    for case, ours, peer, theirs, _ in rows:
-        if theirs is None or peer == "one worker":
-            continue
-        title = f"{case.replace('`', '')}: {theirs.seconds / ours.seconds:.1f} × {peer}"
-        shapes.append(f'<text x="10" y="{y + 16}" font-weight="bold">{escape(title)}</text>')
+    for title, peer, ours, theirs in pairs:
+        heading = escape(f"{title}: {ours / theirs:.1f} × {peer}")
+        shapes.append(f'<text x="10" y="{y + 16}" font-weight="bold">{heading}</text>')
         y += 24
-        for name, result, colour in (("morph", ours, "#1f6feb"), (peer, theirs, "#afb8c1")):
-            width = 420 * min(ours.seconds, theirs.seconds) / result.seconds
+        for name, rate, colour in (("morph", ours, "#1f6feb"), (peer, theirs, "#afb8c1")):
+            width = 420 * rate / max(ours, theirs)
             shapes += [
                 f'<text x="10" y="{y + 12}">{escape(name)}</text>',
                 f'<rect x="95" y="{y}" width="{width:.0f}" height="15" fill="{colour}"/>',
-                f'<text x="{width + 101:.0f}" y="{y + 12}">'
-                f"{result.words / result.seconds:,.0f} words/s</text>",
+                f'<text x="{width + 101:.0f}" y="{y + 12}">{_rounded(rate):,} words/s</text>',
             ]
             y += 18
         y += 6
@@ -204,22 +177,20 @@ def chart(rows: list[Row]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--peers", type=Path, metavar="RUNNER", help="runs Morfologik and OMorFi")
-    parser.add_argument("--only", nargs="+", choices=ROWS, default=ROWS)
-    parser.add_argument("--repeats", type=int, default=3, help="for a median; fewer of slow runs")
+    parser = timing_parser(__doc__, [*JOBS, *CALLS], repeats=3)
+    parser.add_argument("--no-peers", action="store_true", help="time morph alone")
     parser.add_argument("--chart", type=Path, metavar="FILE.svg")
     args = parser.parse_args()
-    rows = []
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(args.data, Path(scratch), args.peers and args.peers.resolve(), args.repeats)
-        for name in args.only:
-            rows.append(ROWS[name](bench))
-            print(f"{name}: {rows[-1].ours.seconds:.2f} s", file=sys.stderr)
-    print_table([row.cells() for row in rows])
-    if args.chart:
-        args.chart.write_text(chart(rows), encoding="utf-8")
+        bench = Bench(args.data, Path(scratch), not args.no_peers, args.repeats)
+        rows: list[dict[str, Any]] = []
+        for text in (NOVELS, LAW, WEB):
+            if names := [name for name in JOBS if name in args.only and JOBS[name].text == text]:
+                rows += bench.annotating(text, names)
+        print_table(rows, args.page)
+        if args.chart and bench.pairs:
+            args.chart.write_text(chart(bench.pairs), encoding="utf-8")
+        print_table([bench.in_python(step) for step in CALLS if step in args.only], args.page)
 
 
 if __name__ == "__main__":
