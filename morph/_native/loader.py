@@ -51,12 +51,12 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
 
     def prepare(args: tuple) -> tuple[tuple, Any, Any, bytes]:
         nonlocal latest
-        kinds, words = zip(*map(_laid_out, args), strict=True)
-        if kinds not in entries:
+        kinds, block, has_arrays = _laid_out(args)
+        if (loaded := entries.get(kinds)) is None:
             with _lock:
-                entries[kinds] = _load(function, kinds, args)
-        prepared = args, *entries[kinds], b"".join(words)
-        if np.ndarray not in map(type, args):  # which would be kept alive
+                loaded = entries[kinds] = _load(function, kinds, args)
+        prepared = args, *loaded, block
+        if not has_arrays:  # which would be kept alive
             latest = prepared
         return prepared
 
@@ -85,27 +85,38 @@ def save_loaded(folder: Path) -> None:
         _store(folder, symbol, stored)
 
 
-def _laid_out(value: Any) -> tuple[Any, bytes]:
-    """A value's type, and its 64-bit words. An array is passed as the address of its object."""
-    if isinstance(value, np.ndarray):
-        kind = value.dtype.char, value.ndim, value.flags.num & _CONTIGUOUS_AND_ALIGNED
-        return kind, _WORD(id(value))
-    if type(value) is int:
-        return "int64", _WORD(value)
-    if isinstance(value, tuple):
-        # A model's tables are passed again and again. Holding them keeps their ids unique.
-        if (known := _tuples.get(id(value))) is None:
-            kinds, parts = zip(*map(_laid_out, value), strict=True)
-            widths = tuple(value[field].shape[1] for field in fixed_fields(type(value)))
-            name = _name_of(getattr(value, "_fields", ()), kinds, widths)
-            known = value, name, b"".join(parts)
-            if len(value) >= _LEAST_KEPT:
-                if len(_tuples) >= _TUPLES_KEPT:
-                    _tuples.clear()
-                _tuples[id(value)] = known
-        return known[1:]
-    name = number_type(value)
-    return name, struct.pack("d", value) if name == "float64" else _WORD(int(value))
+def _laid_out(values: tuple) -> tuple[tuple, bytes, bool]:
+    """The values' types, their 64-bit words, and whether any is an array.
+
+    An array is passed as the address of its object.
+    """
+    kinds: list[Any] = []
+    words, has_arrays = [], False
+    for value in values:
+        if isinstance(value, np.ndarray):
+            kinds.append((value.dtype.char, value.ndim, value.flags.num & _CONTIGUOUS_AND_ALIGNED))
+            words.append(_WORD(id(value)))
+            has_arrays = True
+        elif isinstance(value, tuple):
+            _, name, block = _tuples.get(id(value)) or _laid_out_tuple(value)
+            kinds.append(name)
+            words.append(block)
+        else:
+            kinds.append(name := "int64" if type(value) is int else number_type(value))
+            words.append(struct.pack("d", value) if name == "float64" else _WORD(int(value)))
+    return tuple(kinds), b"".join(words), has_arrays
+
+
+def _laid_out_tuple(value: tuple) -> tuple[tuple, str, bytes]:
+    """A model's tables are passed again and again. Holding them keeps their ids unique."""
+    kinds, block, _ = _laid_out(value)
+    widths = tuple([value[field].shape[1] for field in fixed_fields(type(value))])
+    known = value, _name_of(getattr(value, "_fields", ()), kinds, widths), block
+    if len(value) >= _LEAST_KEPT:
+        if len(_tuples) >= _TUPLES_KEPT:
+            _tuples.clear()
+        _tuples[id(value)] = known
+    return known
 
 
 @functools.cache

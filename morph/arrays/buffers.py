@@ -16,6 +16,7 @@ Ints = NDArray[np.int32]
 Octets = NDArray[np.uint64]
 
 PADDING = 16
+FEW = 2000  # elements, for which calling a kernel costs more than it saves
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -52,6 +53,13 @@ def string_array(
     return pa.Array.from_buffers(pa.string(), len(offsets) - 1, buffers)
 
 
+def buffers_of(strings: pa.StringArray) -> tuple[Bytes, Ints]:
+    """Copies for kernels: the padded text, and the offsets."""
+    _, offsets, data = strings.buffers()
+    bounds = np.frombuffer(offsets, np.int32, len(strings) + 1, 4 * strings.offset)
+    return padded(data or b""), bounds.copy()
+
+
 def strings_of(texts: Iterable[str | None]) -> pa.StringArray:
     encoded = [None if text is None else to_utf8(text) for text in texts]
     valid = np.array([each is not None for each in encoded], np.bool_)
@@ -74,6 +82,8 @@ def _take(values: np.ndarray, index: Ints, result: np.ndarray) -> None:
 
 def take(values: np.ndarray, index: Ints) -> np.ndarray:
     """`values[index]` in a third of the time, as the indices are neither widened nor checked."""
+    if len(index) < FEW:
+        return values.take(index)
     result = np.empty(len(index), values.dtype)
     _take(values, index, result)
     return result
@@ -119,6 +129,25 @@ def splice(values: Ints, at: NDArray[np.intp], counts: Ints, pieces: Ints) -> In
     result = np.empty(len(values) - len(at) + len(pieces), np.int32)
     _splice(values, at, counts, pieces, result)
     return result
+
+
+class Growing:
+    """An array that is appended to in amortised constant time."""
+
+    def __init__(self, dtype: type) -> None:
+        self._buffer: NDArray = np.empty(0, dtype)
+        self.values = self._buffer
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def extend(self, values: NDArray) -> None:
+        start, size = len(self.values), len(self.values) + len(values)
+        if size > len(self._buffer):
+            self._buffer = np.empty((2 * size, *values.shape[1:]), self._buffer.dtype)
+            self._buffer[:start] = self.values.reshape(start, *values.shape[1:])
+        self._buffer[start:size] = values
+        self.values = self._buffer[:size]
 
 
 class Ragged:

@@ -36,7 +36,7 @@ def viewed(value: Any) -> Any:
 
 def offsets_of(lengths: Sequence[int] | Table) -> Table:
     offsets = np.zeros(len(lengths) + 1, np.int32)
-    np.cumsum(lengths, out=offsets[1:])
+    np.add.accumulate(lengths, 0, np.int32, offsets[1:])
     return offsets
 
 

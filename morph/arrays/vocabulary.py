@@ -1,5 +1,7 @@
 """Dense ids for distinct strings, so that each word is looked at once."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pyarrow as pa
 
@@ -10,15 +12,18 @@ from morph.arrays.buffers import (
     Bytes,
     Ints,
     Octets,
+    buffers_of,
     gather,
     octets,
     padded,
     string_array,
     take,
+    to_utf8,
 )
-from morph.arrays.ragged import columns
+from morph.arrays.ragged import columns, offsets_of
 
 FIRST_SLOTS = 1 << 12
+FEW_TEXTS = 100
 BYTES_AN_ENTRY = 32  # a vocabulary of long words is full sooner
 MASKS = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
 MIXER = np.uint64(0x9E3779B97F4A7C15)
@@ -123,23 +128,27 @@ class Vocabulary:
         self._allocate(FIRST_SLOTS, 0)
 
     def intern(self, strings: pa.StringArray) -> Ints:
-        _, offsets, data = strings.buffers()
-        bounds = np.frombuffer(offsets, np.int32)[strings.offset :][: len(strings) + 1].copy()
-        return self.intern_spans(padded(data or b""), bounds[:-1], bounds[1:])
+        data, bounds = buffers_of(strings)
+        return self.intern_spans(data, bounds[:-1], bounds[1:])
+
+    def intern_texts(self, texts: Iterable[str]) -> Ints:
+        encoded = list(map(to_utf8, texts))
+        bounds = offsets_of(list(map(len, encoded)))
+        return self.intern_spans(padded(b"".join(encoded)), bounds[:-1], bounds[1:])
 
     def intern_spans(self, data: Bytes, starts: Ints, ends: Ints) -> Ints:
         """The ids of spans of padded data."""
         ids = np.empty(len(starts), np.int32)
         done = 0
-        while True:
+        while done < len(starts):
             table = self._slots, octets(self._arena), self._offsets, self._size
             count, self._size = _intern(
                 octets(data), starts[done:], ends[done:], ids[done:], *table
             )
             done += count
-            if done == len(starts):
-                return ids
-            self._grow(int(ends[done] - starts[done]))
+            if done < len(starts):
+                self._grow(int(ends[done] - starts[done]))
+        return ids
 
     def strings(self, start: int = 0) -> pa.StringArray:
         """The entries from `start` on."""
@@ -150,6 +159,12 @@ class Vocabulary:
         return string_array(
             *gather(self._arena, take(self._offsets, ids), take(self._offsets[1:], ids))
         )
+
+    def texts(self, ids: Ints) -> list[str]:
+        if len(ids) >= FEW_TEXTS:
+            return self.take(ids).to_pylist()
+        arena, offsets = self._arena.data, self._offsets.data
+        return [str(arena[offsets[id] : offsets[id + 1]], "utf-8") for id in ids.tolist()]
 
     def _allocate(self, slots: int, arena_bytes: int) -> None:
         self._size = 0

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from morph._native.loader import kernel
 from morph.analysis import ORIGIN_NAMES, Analysis, AnalysisBatch
-from morph.arrays.ragged import Table, offsets_of, text_of
+from morph.arrays.ragged import Table, text_of
 from morph.cascade.ranking import LemmaOut, Out, Results, WordOut
 from morph.cascade.workspace import CERTAIN
 from morph.lexicon.tables import PART_END
@@ -63,6 +64,8 @@ def to_analyses(results: Results, tagset: Tagset) -> tuple[Analysis, ...]:
 
 def joined(chunks: Sequence[Results]) -> Results:
     """Joins trimmed copies of one or more chunks."""
+    if len(chunks) == 1:
+        return chunks[0]
     starts = np.zeros(4, np.int32)
     for chunk in chunks:
         chunk.words[:, WordOut.readings_end] += starts[0]
@@ -76,13 +79,12 @@ def to_batch(results: Results) -> AnalysisBatch:
     import pyarrow as pa
 
     words, readings, lemmas, lemma_text, parts_text = results
-    separators = np.flatnonzero(parts_text == PART_END)
-    parts = _strings(np.delete(parts_text, separators), separators - np.arange(len(separators)))
-    part_offsets = np.append(0, np.searchsorted(separators, lemmas[:, LemmaOut.parts_end])).astype(
-        np.int32
-    )
+    is_end = parts_text == PART_END
+    [separators] = is_end.nonzero()
+    parts = _strings(parts_text[~is_end], separators - np.arange(len(separators)))
+    part_offsets = _after_zero(separators.searchsorted(lemmas[:, LemmaOut.parts_end]))
     return AnalysisBatch(
-        offsets=np.append(0, words[:, WordOut.readings_end]).astype(np.int32),
+        offsets=_after_zero(words[:, WordOut.readings_end]),
         lemma_ids=readings[:, Out.lemma].copy(),
         tag_ids=readings[:, Out.tag].copy(),
         scores=(readings[:, Out.score] / CERTAIN).astype(np.float32),
@@ -98,9 +100,26 @@ def to_batch(results: Results) -> AnalysisBatch:
     )
 
 
+def _after_zero(ends: Table) -> Table:
+    offsets = np.zeros(len(ends) + 1, np.int32)
+    offsets[1:] = ends
+    return offsets
+
+
 def _strings(letters: Table, ends: Table) -> Strings:
-    sizes = np.ones(len(letters), np.uint8)
-    for longer in (0x80, 0x800, 0x10000):
-        sizes += letters >= longer
+    offsets = _after_zero(ends)
     utf8 = np.frombuffer(text_of(letters).encode(), np.uint8)
-    return Strings(offsets_of(sizes)[np.append(0, ends)], utf8)
+    if len(utf8) > len(letters):
+        _count_bytes(letters, offsets)
+    return Strings(offsets, utf8)
+
+
+@kernel
+def _count_bytes(letters: Table, offsets: Table) -> None:
+    """Turns offsets among the letters into offsets in their UTF-8."""
+    start = size = 0
+    for row in range(1, len(offsets)):
+        for place in range(start, offsets[row]):
+            letter = letters[place]
+            size += 1 + (letter >= 0x80) + (letter >= 0x800) + (letter >= 0x10000)
+        start, offsets[row] = offsets[row], size

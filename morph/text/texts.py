@@ -1,14 +1,13 @@
 """Annotates texts that are in memory, for `Analyzer.annotate` and `annotate_texts`."""
 
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from morph.analysis import AnnotatedWord
-from morph.arrays.buffers import strings_of, to_utf8
-from morph.arrays.ragged import offsets_of
+from morph.arrays.buffers import to_utf8
 from morph.errors import MorphError
 from morph.model_folder.files import CONTEXT_FILE
 from morph.schemas.output import NESTED
@@ -55,22 +54,20 @@ class Texts:
     def annotate(self, text: str) -> list[list[AnnotatedWord]]:
         if not isinstance(text, str):
             raise TypeError(f"expected a string, not {type(text).__name__}: see annotate_texts")
-        sentences = self._annotator.tokenizer.split(text)
-        spans = ((word.start, word.end) for sentence in sentences for word in sentence)
-        words = self.choose([[word.form for word in sentence] for sentence in sentences], spans)
-        return [list(islice(words, len(sentence))) for sentence in sentences]
-
-    def choose(
-        self, sentences: list[list[str]], spans: Iterable[tuple[int, int]]
-    ) -> Iterator[AnnotatedWord]:
-        """For words that are split already."""
-        forms = [form for sentence in sentences for form in sentence]
-        ids = self._annotator.tokenizer.vocabulary.intern(strings_of(forms))
-        choices, chances = self._annotator.choices(ids, offsets_of(list(map(len, sentences))))
-        rows = zip(forms, spans, self._analyzer.analyze(forms), choices, chances, strict=True)
-        for form, (start, end), analyses, choice, chance in rows:
-            lemma, upos, feats, *_ = analyses[choice]
-            yield AnnotatedWord(form, start, end, lemma, upos, feats, chance, analyses)
+        sentences: list[list[AnnotatedWord]] = []
+        tokenizer = self._annotator.tokenizer
+        for passage, starts, ends in tokenizer.in_characters(text):
+            forms = tokenizer.vocabulary.texts(passage.word_ids)
+            choices, chances = self._annotator.choices(passage.word_ids, passage.sentence_offsets)
+            sets = self._analyzer.analyze(forms)
+            words = [
+                AnnotatedWord(form, start, end, *analyses[choice][:3], chance, analyses)
+                for form, start, end, analyses, choice, chance in zip(
+                    forms, starts, ends, sets, choices, chances, strict=True
+                )
+            ]
+            sentences += (words[a:b] for a, b in pairwise(passage.sentence_offsets.tolist()))
+        return sentences
 
     def annotate_texts(self, texts: Any) -> pa.Table:
         pairs = ((str(row), _checked(row, text)) for row, text in enumerate(_values(texts)))

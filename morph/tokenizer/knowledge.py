@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from morph.arrays.buffers import Bytes, Ints
+from morph.arrays.buffers import Bytes, Growing, Ints
 from morph.arrays.vocabulary import Vocabulary
 
 
@@ -41,7 +41,7 @@ class AnalyzedWords:
     def __init__(self, analyzer: Any, vocabulary: Vocabulary) -> None:
         self.analyzer, self.tail_words = analyzer, analyzer.tail_words
         self._vocabulary, self._generation = vocabulary, -1
-        self._columns: list[np.ndarray] = []
+        self._columns: list[Growing] = []
 
     def tail_ids(self, start: int) -> Ints:
         return self._from(start)[0]
@@ -51,11 +51,12 @@ class AnalyzedWords:
 
     def _from(self, start: int) -> list[np.ndarray]:
         if self._generation != self._vocabulary.generation:
-            self._generation, self._columns = self._vocabulary.generation, self._ask(0)
-        elif len(self._columns[0]) < len(self._vocabulary):
-            pairs = zip(self._columns, self._ask(len(self._columns[0])), strict=True)
-            self._columns = list(map(np.concatenate, pairs))
-        return [column[start:] for column in self._columns]
+            self._generation = self._vocabulary.generation
+            self._columns = list(map(Growing, (np.int32, np.int32, np.uint8, np.float32)))
+        if len(self._columns[0]) < len(self._vocabulary):
+            for column, values in zip(self._columns, self._ask(len(self._columns[0])), strict=True):
+                column.extend(values)
+        return [column.values[start:] for column in self._columns]
 
     def _ask(self, start: int) -> list[np.ndarray]:
         batch = self.analyzer.analyze_batch(self._vocabulary.strings(start).to_pylist())

@@ -3,16 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from morph.arrays.buffers import Ints, Ragged, integer_array, strings_of, take
+from morph.arrays.buffers import Growing, Ints, Ragged, take
 from morph.arrays.vocabulary import Vocabulary
 from morph.tokenizer.characters import MARKS, canonical
 from morph.tokenizer.knowledge import Enclitics
-from morph.tokenizer.roles import find_spellings, spellings
+from morph.tokenizer.roles import Spellings
 from morph.tokenizer.rules import Rules
 
 SHORTEST_HOST = 2  # letters before an ending
@@ -56,48 +57,49 @@ class Multiwords:
 
     def __init__(self, rules: Rules, vocabulary: Vocabulary, enclitics: Enclitics | None) -> None:
         self._contractions = {canonical(k).lower(): v for k, v in rules.contractions.items()}
-        self._spellings = spellings(self._contractions)
+        self._spellings = Spellings.of(self._contractions)
         self._endings = {canonical(k).lower(): v for k, v in rules.endings.items()}
         self._vocabulary = vocabulary
         self._enclitics = enclitics if enclitics and any(enclitics.tail_words) else None
+        tails = enclitics.tail_words if enclitics else ()
+        self._is_splitting_tail = np.array([*map(bool, tails), False])  # the last stands for -1
         self.forget()
 
     def forget(self) -> None:
-        self._rows = np.empty(0, np.int32)  # for each entry its row in `_words`, or -1
+        self._rows = Growing(np.int32)  # for each entry its row in `_words`, or -1
         self._words = Ragged()
 
     def __call__(self, ids: Ints) -> tuple[np.ndarray, Ints, Ints]:
         """Where among these tokens the multiword ones are, their lengths, and their words."""
         if len(self._rows) < len(self._vocabulary):
             self._catch_up()
-        rows = take(self._rows, ids)
-        at = np.flatnonzero(rows >= 0)
-        return at, *self._words.take(rows[at])
+        rows = take(self._rows.values, ids)
+        [at] = (rows >= 0).nonzero()
+        return (at, *self._words.take(rows[at])) if len(at) else (at, ids[:0], ids[:0])
 
     def _catch_up(self) -> None:
-        splits = self._by_enclitic()  # first, as it may add to the vocabulary
+        tail_ids = self._enclitics.tail_ids(len(self._rows)) if self._enclitics else None
         tokens = self._vocabulary.strings(len(self._rows))
-        splits |= self._by_ending(tokens) | self._by_list(tokens)
+        texts = tokens.to_pylist()
+        splits = {} if tail_ids is None else self._by_enclitic(texts, tail_ids)
+        splits |= self._by_ending(tokens, texts) | self._by_list(texts)
         splits = {index: words for index, words in splits.items() if len(words) > 1}
-        rows = np.full(len(tokens), -1, np.int32)
-        rows[list(splits)] = np.arange(len(splits)) + len(self._words)
-        self._rows = np.concatenate((self._rows, rows))
-        words = strings_of(word for words in splits.values() for word in words)
-        ids = self._vocabulary.intern(words).tolist()
-        used = 0
-        for count in map(len, splits.values()):
-            self._words.append(ids[used : used + count])
-            used += count
+        rows = np.full(len(texts), -1, np.int32)
+        if splits:
+            rows[list(splits)] = np.arange(len(splits)) + len(self._words)
+            ids = iter(self._vocabulary.intern_texts(chain(*splits.values())).tolist())
+            for words in splits.values():
+                self._words.append(islice(ids, len(words)))
+        self._rows.extend(rows)
 
-    def _by_list(self, tokens: pa.StringArray) -> dict[int, list[str]]:
-        found = find_spellings(tokens, self._spellings)
-        texts = tokens.take(integer_array(found)).to_pylist()
+    def _by_list(self, texts: list[str]) -> dict[int, list[str]]:
+        found = ((index, texts[index]) for index in self._spellings.among(texts))
         return {
             index: expand(text, self._contractions.get(canonical(text).lower(), [text]))
-            for index, text in zip(found.tolist(), texts, strict=True)
+            for index, text in found
         }
 
-    def _by_ending(self, tokens: pa.StringArray) -> dict[int, list[str]]:
+    def _by_ending(self, tokens: pa.StringArray, texts: list[str]) -> dict[int, list[str]]:
         if not self._endings:
             return {}
         typed = (*self._endings, *(unicodedata.normalize("NFD", each) for each in self._endings))
@@ -106,23 +108,9 @@ class Multiwords:
             pc.utf8_lower(pc.replace_substring(tokens, "\xad", "")), pattern
         )
         found = np.flatnonzero(np.from_dlpack(fits.cast(pa.uint8())))
-        texts = tokens.take(integer_array(found)).to_pylist()
-        return {
-            index: split_ending(text, self._endings)
-            for index, text in zip(found.tolist(), texts, strict=True)
-        }
+        return {index: split_ending(texts[index], self._endings) for index in found.tolist()}
 
-    def _by_enclitic(self) -> dict[int, list[str]]:
-        if self._enclitics is None:
-            return {}
-        tails = self._enclitics.tail_words
-        tail_ids = self._enclitics.tail_ids(len(self._rows))
-        splits = np.array([*map(bool, tails), False])  # the last stands for -1
-        found = np.flatnonzero(splits[tail_ids])
-        texts = self._vocabulary.take((found + len(self._rows)).astype(np.int32)).to_pylist()
-        return {
-            index: cut_off(text, tails[tail_id])
-            for index, text, tail_id in zip(
-                found.tolist(), texts, tail_ids[found].tolist(), strict=True
-            )
-        }
+    def _by_enclitic(self, texts: list[str], tail_ids: Ints) -> dict[int, list[str]]:
+        tails = self._enclitics.tail_words if self._enclitics else ()
+        [found] = self._is_splitting_tail[tail_ids].nonzero()
+        return {index: cut_off(texts[index], tails[tail_ids[index]]) for index in found.tolist()}

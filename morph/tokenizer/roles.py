@@ -3,14 +3,14 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import compress, count
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from morph._native.loader import kernel
-from morph.arrays.buffers import Bytes, Ints, integer_array, padded, strings_of
+from morph.arrays.buffers import Bytes, Ints, buffers_of
 from morph.tokenizer.characters import LOWER, MARK, UPPER, canonical, kind_at
 from morph.tokenizer.chunks import EMOJI, EMOTICON, unescaped
 from morph.tokenizer.rules import Rules
@@ -58,15 +58,20 @@ INITIALS = re.compile(r"[^\W\d_](?:\.-?[^\W\d_])+")
 PERIOD_BYTE = ord(".")
 
 
-def spellings(words: Iterable[str]) -> pa.StringArray:
-    """These words as they may be typed, apart from soft hyphens."""
-    cased = {each for word in words for each in (word, word[0].upper() + word[1:], word.upper())}
-    return strings_of(cased | {unicodedata.normalize("NFD", word) for word in cased})
+class Spellings(frozenset[str]):
+    """Listed words as they may be typed, apart from soft hyphens."""
 
+    @classmethod
+    def of(cls, words: Iterable[str]) -> Spellings:
+        cased = {each for w in words for each in (w, w[0].upper() + w[1:], w.upper())}
+        return cls(cased | {unicodedata.normalize("NFD", word) for word in cased})
 
-def find_spellings(words: pa.StringArray, among: pa.StringArray) -> NDArray[np.intp]:
-    found = pc.is_in(pc.replace_substring(words, "\xad", ""), among)
-    return np.flatnonzero(np.from_dlpack(found.cast(pa.uint8())))
+    def among(self, tokens: list[str]) -> list[int]:
+        if not self:
+            return []
+        if "\xad" in "".join(tokens):
+            tokens = [token.replace("\xad", "") for token in tokens]
+        return list(compress(count(), map(self.__contains__, tokens)))
 
 
 @kernel
@@ -95,21 +100,17 @@ class RoleFinder:
         self._listed = dict.fromkeys(rules.abbreviations, ABBREVIATION)
         self._listed |= dict.fromkeys(rules.final_abbreviations, FINAL_ABBREVIATION)
         self._listed |= dict.fromkeys(rules.stops, EXCLAMATION)
-        self._spellings = spellings(self._listed)
+        self._spellings = Spellings.of(self._listed)
 
-    def __call__(self, tokens: pa.StringArray) -> tuple[Bytes, NDArray[np.bool_]]:
-        """Each token's role, and whether it starts in lower case."""
-        _, offsets, data = tokens.buffers()
+    def __call__(self, tokens: pa.StringArray, texts: list[str]) -> tuple[Bytes, NDArray[np.bool_]]:
+        """Each token's role, and whether it starts in lower case. `texts` are the same tokens."""
         roles = np.empty(len(tokens), np.uint8)
-        _word_roles(padded(data), np.frombuffer(offsets, np.int32).copy(), roles)
+        _word_roles(*buffers_of(tokens), roles)
         small = roles <= LONG_SMALL_WORD
-        closer = np.union1d(
-            np.flatnonzero(roles == SYMBOL), find_spellings(tokens, self._spellings)
-        )
-        texts = tokens.take(integer_array(closer)).to_pylist()
-        texts = [unescaped(text) if text[:1] == "&" else text for text in texts]
-        roles[closer] = [self._role(canonical(text)) for text in texts]
-        small[closer] = [text[:1].islower() for text in texts]
+        closer = [*(roles == SYMBOL).nonzero()[0].tolist(), *self._spellings.among(texts)]
+        for index in closer:
+            text = unescaped(texts[index]) if texts[index][:1] == "&" else texts[index]
+            roles[index], small[index] = self._role(canonical(text)), text[:1].islower()
         return roles, small
 
     def _role(self, token: str) -> int:

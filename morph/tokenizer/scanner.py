@@ -102,7 +102,7 @@ class Scanner:
     def __call__(self, data: Bytes, begin: int) -> tuple[Ints, Ints]:
         """The tokens of padded data. A chunk of over `MAX_WORD_BYTES` is left as one span."""
         starts, ends = self._from_chunk(data, begin)  # as a sentence may start inside one
-        first = np.searchsorted(starts, np.int32(begin))
+        first = starts.searchsorted(np.int32(begin)) if begin else 0
         return starts[first:], ends[first:]
 
     def _from_chunk(self, data: Bytes, begin: int) -> tuple[Ints, Ints]:

@@ -182,7 +182,7 @@ def find_sentences(
             ends_before = min(ends_before, FIGURE if touches else CAPITAL)
         else:
             ends_before = NOTHING
-            if spaced_numbers and role == THREE_DIGITS and groups < MAX_DIGIT_GROUPS:
+            if spaced_numbers and role == THREE_DIGITS and place and groups < MAX_DIGIT_GROUPS:
                 plain = ends[index - 1] - starts[index - 1] <= 3
                 if previous in (SHORT_NUMBER, THREE_DIGITS) and plain:
                     joins = _is_one_space(data, ends[index - 1], starts[index])

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 
 from morph.arrays.buffers import (
     Bytes,
+    Growing,
     Ints,
     gather,
     padded,
     sparse_strings,
     splice,
-    strings_of,
     to_utf8,
 )
 from morph.arrays.ragged import offsets_of
@@ -27,7 +27,7 @@ from morph.tokenizer import boundaries
 from morph.tokenizer.knowledge import AnalyzedWords, Enclitics, Knowledge
 from morph.tokenizer.lines import CONTEXT, LINE_BREAKS
 from morph.tokenizer.multiwords import Multiwords
-from morph.tokenizer.roles import RoleFinder, find_spellings, spellings
+from morph.tokenizer.roles import RoleFinder, Spellings
 from morph.tokenizer.rules import Rules, load_rules
 from morph.tokenizer.scanner import MAX_WORD_BYTES, Scanner
 from morph.tokenizer.sentences import JOINED, LOOKAHEAD, Token, find_sentences
@@ -35,6 +35,7 @@ from morph.tokenizer.spacing import find_paragraphs, find_spaces, without_colour
 from morph.tokenizer.traits import Trait, TraitFinder
 
 BLOCK_BYTES = 1 << 21
+STRING = pa.string()
 
 
 class Word(NamedTuple):
@@ -96,7 +97,7 @@ class Tokenizer:
             own = [form for form in getattr(analyzer, "user_forms", ()) if len(form.split()) == 1]
         # A word's last period is joined late, so that it can end a sentence as well.
         dotted = [word[:-1] for word in (*self.rules.words, *own) if word[1:].endswith(".")]
-        self._dotted_spellings = spellings(dotted)
+        self._dotted_spellings = Spellings.of(dotted)
         self.rules = replace(
             self.rules,
             words=[word.removesuffix(".") or word for word in (*self.rules.words, *own)],
@@ -114,22 +115,24 @@ class Tokenizer:
 
     def split(self, text: str, line_breaks: str = "auto") -> list[list[Word]]:
         """The sentences of a text."""
-        data = to_utf8(text)
-        character_starts = np.flatnonzero(np.frombuffer(data, np.uint8) & 0xC0 != 0x80)
         sentences: list[list[Word]] = []
-        for passage in self.stream(slices(data), line_breaks):
-            if passage.overlong:
-                place = np.searchsorted(character_starts, passage.overlong[0][0])
-                raise MorphError(f"character {place}: over {MAX_WORD_BYTES} bytes without a space")
-            columns = (
-                self.vocabulary.take(passage.word_ids).to_pylist(),
-                np.searchsorted(character_starts, passage.starts).tolist(),
-                np.searchsorted(character_starts, passage.ends).tolist(),
-                passage.tokens.to_pylist(),
-            )
-            words = list(map(Word._make, zip(*columns, strict=True)))
+        for passage, starts, ends in self.in_characters(text, line_breaks):
+            forms, tokens = self.vocabulary.texts(passage.word_ids), passage.tokens.to_pylist()
+            words = list(map(Word._make, zip(forms, starts, ends, tokens, strict=True)))
             sentences += (words[a:b] for a, b in pairwise(passage.sentence_offsets.tolist()))
         return sentences
+
+    def in_characters(
+        self, text: str, line_breaks: str = "auto"
+    ) -> Iterator[tuple[Passage, list[int], list[int]]]:
+        """A string's passages, with the starts and ends of their words as it counts them."""
+        data = to_utf8(text)
+        find = (np.frombuffer(data, np.int8) >= -0x40).nonzero()[0].searchsorted
+        for passage in self.stream(slices(data), line_breaks):
+            if passage.overlong:
+                place = find(passage.overlong[0][0])
+                raise MorphError(f"character {place}: over {MAX_WORD_BYTES} bytes without a space")
+            yield passage, find(passage.starts).tolist(), find(passage.ends).tolist()
 
     def stream(
         self, blocks: Iterable[bytes], line_breaks: str = "auto", origin: int = 0
@@ -156,9 +159,9 @@ class Tokenizer:
 
     def _forget(self) -> None:
         self._generation = self.vocabulary.generation
-        self._roles = np.empty(0, np.uint8)
-        self._small = self._dotted = np.empty(0, np.bool_)
-        self._traits = np.zeros((1, len(Trait)), np.int32)
+        self._roles, self._small, self._dotted = Growing(np.uint8), Growing(bool), Growing(bool)
+        self._traits = Growing(np.int32)
+        self._traits.extend(np.zeros((1, len(Trait))))
         self._multiwords.forget()
 
     def _passage(
@@ -172,24 +175,25 @@ class Tokenizer:
         starts, ends, ids, bounds = self._sentences(data, begin, mode)
 
         # An overlong word is a sentence of its own, and need not be read to its end.
-        firsts = bounds[:-1]
-        overlong = ends[firsts] - starts[firsts] > MAX_WORD_BYTES
-        sentence_ends = np.where(overlong, starts[firsts] + 1, ends[bounds[1:] - 1])
-        done = int(np.searchsorted(sentence_ends, horizon, side="right"))
-        resume = min(horizon, int(starts[firsts[done]])) if done < len(firsts) else horizon
-        bounds = bounds[: done + 1]
-        starts, ends, ids = starts[: bounds[-1]], ends[: bounds[-1]], ids[: bounds[-1]]
-        left_out = firsts[:done][overlong[:done]]
+        firsts, resume = bounds[:-1], horizon
+        overlong = (ends - starts).take(firsts) > MAX_WORD_BYTES
+        if horizon < len(text):
+            sentence_ends = np.where(overlong, starts[firsts] + 1, ends[bounds[1:] - 1])
+            done = int(np.searchsorted(sentence_ends, horizon, side="right"))
+            resume = min(horizon, int(starts[firsts[done]])) if done < len(firsts) else horizon
+            bounds, firsts, overlong = bounds[: done + 1], firsts[:done], overlong[:done]
+            starts, ends, ids = starts[: bounds[-1]], ends[: bounds[-1]], ids[: bounds[-1]]
+        left_out = firsts[overlong]
         beginnings = [
             (origin + start, data[start : start + MAX_WORD_BYTES].tobytes())
             for start in starts[left_out].tolist()
         ]
         if beginnings:
             starts, ends, ids = (np.delete(column, left_out) for column in (starts, ends, ids))
-            bounds = offsets_of(np.diff(bounds)[~overlong[:done]])
+            bounds = offsets_of(np.diff(bounds)[~overlong])
 
-        joined = np.flatnonzero(ids == JOINED)
-        ids[joined] = self.vocabulary.intern_spans(data, starts[joined], ends[joined])
+        if len(joined := (ids == JOINED).nonzero()[0]):
+            ids[joined] = self.vocabulary.intern_spans(data, starts[joined], ends[joined])
         paragraphs = np.empty(len(bounds) - 1, np.int64)
         find_paragraphs(data, starts[bounds[:-1]], mode, origin, paragraph, paragraphs)
         return self._words(data, starts, ends, ids, bounds, origin, paragraphs, beginnings), resume
@@ -197,34 +201,35 @@ class Tokenizer:
     def scan(self, data: Bytes, begin: int = 0) -> boundaries.Tokens:
         """The tokens of padded data, before any are joined, and with no marks yet."""
         starts, ends = self._scan(data, begin)
-        overlong = np.flatnonzero(ends - starts > MAX_WORD_BYTES)
+        [overlong] = (ends - starts > MAX_WORD_BYTES).nonzero()
         if len(overlong):  # kept out of the vocabulary; their ids decide nothing
             usual = np.delete(starts, overlong), np.delete(ends, overlong)
             ids = np.insert(
                 self.vocabulary.intern_spans(data, *usual),
                 overlong - np.arange(len(overlong)),
-                self.vocabulary.intern(strings_of(["…"])),
+                self.vocabulary.intern_texts(["…"]),
             )
         else:
             ids = self.vocabulary.intern_spans(data, starts, ends)
         if len(self._roles) < len(self.vocabulary):
             self._catch_up()
         return boundaries.Tokens(
-            data, starts, ends, ids, self._traits, np.zeros(len(ids), np.uint8)
+            data, starts, ends, ids, self._traits.values, np.zeros(len(ids), np.uint8)
         )
 
     def _catch_up(self) -> None:
         known = len(self._roles)
         new = self.vocabulary.strings(known)
-        roles, small = self._find_roles(new)
+        texts = new.to_pylist()
+        roles, small = self._find_roles(new, texts)
         dotted = np.zeros(len(new), np.bool_)
-        dotted[find_spellings(new, self._dotted_spellings) if self._dotted_spellings else []] = True
-        self._roles = np.concatenate((self._roles, roles))
-        self._small = np.concatenate((self._small, small))
-        self._dotted = np.concatenate((self._dotted, dotted))
+        for index in self._dotted_spellings.among(texts):
+            dotted[index] = True
         if self._knowledge:
-            traits = self._find_traits(new, roles, small, self._knowledge.first_readings(known))
-            self._traits = np.concatenate((self._traits, traits))
+            readings = self._knowledge.first_readings(known)
+            self._traits.extend(self._find_traits(new, roles, small, readings))
+        for column, values in ((self._roles, roles), (self._small, small), (self._dotted, dotted)):
+            column.extend(values)
 
     def _sentences(self, data: Bytes, begin: int, mode: int) -> tuple[Ints, Ints, Ints, Ints]:
         """The tokens' starts, ends and ids, and the offsets of sentences among them."""
@@ -232,12 +237,13 @@ class Tokenizer:
         _, starts, ends, ids, _, marks = scanned
         if self._network:
             boundaries.mark(scanned, self._network, mode)
-        roles = self._roles, self._small, self._dotted, marks if self._network else marks[:0]
+        roles = self._roles.values, self._small.values, self._dotted.values
+        marks = marks if self._network else marks[:0]
         tokens = np.empty((len(Token), len(ids)), np.int32)
         bounds = np.empty(len(ids) + 1, np.int32)
         settings = mode, self.rules.attach_periods, self.rules.spaced_numbers
         count, sentences = find_sentences(
-            data, starts, ends, ids, *roles, *settings, tokens, bounds
+            data, starts, ends, ids, *roles, marks, *settings, tokens, bounds
         )
         bounds[sentences] = count
         starts, ends, ids = tokens[:, :count]
@@ -256,20 +262,18 @@ class Tokenizer:
     ) -> Passage:
         """Puts the words of multiword tokens in their place."""
         at, counts, word_ids = self._multiwords(ids)
-        token_starts, token_ends = np.repeat(starts[at], counts), np.repeat(ends[at], counts)
-        added = offsets_of(counts - 1)
-        rows = np.repeat(at - np.arange(len(at)), counts) + np.arange(len(word_ids))
-        ids = splice(ids, at, counts, word_ids)
-        written, _ = gather(data, token_starts, token_ends)
-        ends, spaces = splice(ends, at, counts, token_ends), np.empty(len(ids), np.bool_)
+        tokens = pa.nulls(len(ids), STRING)
+        if len(at):
+            token_starts, token_ends = starts[at].repeat(counts), ends[at].repeat(counts)
+            rows = (at - np.arange(len(at))).repeat(counts) + np.arange(len(word_ids))
+            bounds = bounds + offsets_of(counts - 1)[at.searchsorted(bounds)]
+            ids = splice(ids, at, counts, word_ids)
+            starts = splice(starts, at, counts, token_starts)
+            ends = splice(ends, at, counts, token_ends)
+            written, _ = gather(data, token_starts, token_ends)
+            tokens = sparse_strings(written, token_ends - token_starts, rows, len(ids))
+        spaces, shift = np.empty(len(ids), np.bool_), np.int64(origin)
         find_spaces(data, ends, spaces)
         return Passage(
-            word_ids=ids,
-            sentence_offsets=bounds + added[np.searchsorted(at, bounds)],
-            starts=splice(starts, at, counts, token_starts) + np.int64(origin),
-            ends=ends + np.int64(origin),
-            spaces=spaces,
-            paragraphs=paragraphs,
-            tokens=sparse_strings(written, token_ends - token_starts, rows, len(ids)),
-            overlong=overlong,
+            ids, bounds, starts + shift, ends + shift, spaces, paragraphs, tokens, overlong
         )

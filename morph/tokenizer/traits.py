@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from morph._native.loader import kernel
 from morph.analysis import Origin
-from morph.arrays.buffers import Bytes, Ints, padded
+from morph.arrays.buffers import Bytes, Ints, buffers_of
 from morph.arrays.ragged import Table, columns
 from morph.lexicon.letters import NINE, ZERO, mix
 from morph.lexicon.tagset import Tagset
@@ -53,18 +53,13 @@ class TraitFinder:
             self._tags[tag] = _tag_traits(*self._tagset.row(tag)[1:])
         traits = np.empty((len(tokens), len(Trait)), np.int32)
         traits[:, Trait.role], traits[:, Trait.flags] = roles, small * SMALL
-        _describe(*_buffers(tokens), *_buffers(_folded(tokens)), self._tags, readings, traits)
+        _describe(*buffers_of(tokens), *buffers_of(_folded(tokens)), self._tags, readings, traits)
         return traits
 
 
 def _folded(tokens: pa.StringArray) -> pa.StringArray:
     """Decomposed, since the kernel passes over marks: so every way to type a word is the same."""
     return pc.utf8_normalize(pc.utf8_lower(tokens), "NFKD")
-
-
-def _buffers(tokens: pa.StringArray) -> tuple[Bytes, Ints]:
-    _, offsets, data = tokens.buffers()
-    return padded(data or b""), np.frombuffer(offsets, np.int32).copy()
 
 
 def _spell(data: Bytes, start: int, end: int, traits: Table, row: int) -> int:
