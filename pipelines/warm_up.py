@@ -8,6 +8,7 @@ import numpy as np
 
 import morph
 from morph._native import loader
+from morph.arrays import buffers
 from morph.guessers.analogies import Analogies
 from morph.guessers.candidates import Guide
 from morph.guessers.guesser import Describer
@@ -57,6 +58,7 @@ def run_kernels(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    buffers.FEW = 0  # or the samples would be too short for some kernels
     with tempfile.TemporaryDirectory() as scratch:
         run_kernels(Path(scratch))
     loader.save_loaded(Path(sys.argv[1]) if sys.argv[1:] else loader.SHIPPED)

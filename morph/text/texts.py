@@ -60,12 +60,10 @@ class Texts:
             forms = tokenizer.vocabulary.texts(passage.word_ids)
             choices, chances = self._annotator.choices(passage.word_ids, passage.sentence_offsets)
             sets = self._analyzer.analyze(forms)
-            words = [
-                AnnotatedWord(form, start, end, *analyses[choice][:3], chance, analyses)
-                for form, start, end, analyses, choice, chance in zip(
-                    forms, starts, ends, sets, choices, chances, strict=True
-                )
-            ]
+            rows, words = zip(forms, starts, ends, sets, choices, chances, strict=True), []
+            for form, start, end, analyses, choice, chance in rows:
+                lemma, upos, feats = analyses[choice][:3]
+                words.append(AnnotatedWord(form, start, end, lemma, upos, feats, chance, analyses))
             sentences += (words[a:b] for a, b in pairwise(passage.sentence_offsets.tolist()))
         return sentences
 
