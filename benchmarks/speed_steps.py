@@ -43,9 +43,9 @@ def _print_time(
 ) -> None:
     """The seconds for a word. `count` finds the number of words in the result."""
     work([NEW_WORD])
-    started = time.perf_counter()
+    started = time.process_time()
     result = work(texts)
-    print((time.perf_counter() - started) / count(result))
+    print((time.process_time() - started) / count(result))
 
 
 def _peer(name: str, language: str) -> Callable[[str], Any]:

@@ -17,11 +17,13 @@ DECOMPRESSORS: dict[str, Callable[[], Any]] = {
     ".xz": lzma.LZMADecompressor,
     ".zst": partial(zstd.ZstdDecompressor, options=LONGEST_WINDOW),
 }
+SUFFIXES = (".gz", *DECOMPRESSORS)
 
 
 def compression_of(name: str) -> str | None:
-    suffix = os.path.splitext(name)[1].lower()
-    return suffix if suffix == ".gz" or suffix in DECOMPRESSORS else None
+    if not name[-4:].lower().endswith(SUFFIXES):
+        return None
+    return os.path.splitext(name)[1].lower() or None
 
 
 def decompressed(file: IO[bytes], suffix: str | None) -> IO[bytes]:

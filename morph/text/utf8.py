@@ -8,10 +8,18 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 ESCAPED = re.compile("[\udc80-\udcff]")
+SHORT = 4000  # bytes
+NO_OFFSETS = np.empty(0, np.intp)
 
 
 def is_utf8(data: bytes) -> bool:
-    """Arrow tells this sooner than Python's decoder, but not where the fault is."""
+    """Of a long text, Arrow tells this sooner than Python's decoder."""
+    if len(data) < SHORT:
+        try:
+            data.decode()
+        except UnicodeDecodeError:
+            return False
+        return True
     buffers = [None, pa.py_buffer(array("i", [0, len(data)])), pa.py_buffer(data)]
     try:
         pa.Array.from_buffers(pa.string(), 1, buffers).validate(full=True)
@@ -23,7 +31,7 @@ def is_utf8(data: bytes) -> bool:
 def bad_bytes(data: bytes) -> NDArray[np.intp]:
     """Their offsets."""
     if is_utf8(data):
-        return np.empty(0, np.intp)
+        return NO_OFFSETS
     marked = ESCAPED.sub("?", data.decode(errors="surrogateescape")).encode()
     return np.flatnonzero(np.frombuffer(marked, np.uint8) != np.frombuffer(data, np.uint8))
 

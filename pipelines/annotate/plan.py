@@ -62,7 +62,7 @@ class Plan:
         """Readies the folder, unless the job could not begin."""
         options, tokenizer = InputOptions(**self.folder.job.input_options), Tokenizer()
         for span in self.to_try:
-            beginning = islice(readers.blocks([replace(span, end=8)], options), 1)
+            beginning = islice(readers.blocks([span._replace(end=8)], options), 1)
             next(readers.read_blocks(beginning, options, tokenizer), None)
         self.folder.claim([task.unit for task in self.tasks if not task.piece], self.kept)
 
@@ -176,7 +176,16 @@ def check_options_apply(options: InputOptions, applying: Iterable[set[str]]) -> 
 def _without_own_output(files: list[storage.File], output: str) -> list[storage.File]:
     """`annotate . --output out` must mean the same the second time."""
     if stored_job(output):
-        real = str if storage.is_remote(output) else os.path.realpath
+        real_folder = cache(os.path.realpath)
+
+        def real(path: str) -> str:
+            if storage.is_remote(output):
+                return path
+            if os.path.islink(path):
+                return os.path.realpath(path)
+            folder, _, name = path.rpartition("/")
+            return storage.join(real_folder(folder or "/"), name)
+
         prefix = storage.join(real(output), "")
         paths = ((file, real(file.path)) for file in files)
         files = [f for f, p in paths if not (p.startswith(prefix) and is_ours(p[len(prefix) :]))]

@@ -40,7 +40,7 @@ def run_task(task: Task, folder: OutputFolder, spec: ModelSpec) -> Counts:
         kept += 1
         if record.is_last:
             return counts
-    if not task.spans:
+    if not (spans := task.spans):
         raise MorphError(f"{folder.shard_path(task.unit, task.piece)} changed while the job ran")
 
     with borrow_annotator(spec, folder.job.disambiguate) as annotator:
@@ -50,7 +50,7 @@ def run_task(task: Task, folder: OutputFolder, spec: ModelSpec) -> Counts:
             raise MorphError("a worker has another version of morph; install the same everywhere")
         options, asides = readers.InputOptions(**folder.job.input_options), _Asides(task, folder)
         groups = annotator.row_groups(
-            asides.words(readers.read(task.spans, options, annotator.tokenizer))
+            asides.words(readers.read(spans, options, annotator.tokenizer))
         )
         size = GROUPS_A_STREAM_SHARD if task.is_stream else None
         # A stream cannot be entered in the middle, so what was kept is read again.

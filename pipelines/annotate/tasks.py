@@ -1,7 +1,10 @@
 """Divides units into tasks. The plan depends on the files alone, never on the workers."""
 
 import math
+import pickle
 import shutil
+from collections.abc import Iterable
+from compression import zstd
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -29,10 +32,14 @@ class Task:
     """One worker's share: input that becomes one shard, or several if it is a stream."""
 
     unit: Unit
-    spans: tuple[Span, ...]
+    packed_spans: bytes
     piece: int = 0
     pieces: int = 1  # the tasks of its unit
     shards: int = 1  # expected, for showing progress
+
+    @property
+    def spans(self) -> list[Span]:
+        return list(map(Span._make, pickle.loads(zstd.decompress(self.packed_spans))))
 
     @property
     def is_stream(self) -> bool:
@@ -41,6 +48,11 @@ class Task:
     @property
     def needs_unpacking(self) -> bool:
         return self.unit.splitting in (COPY, SPOOL)
+
+
+def packed(spans: Iterable[Span]) -> bytes:
+    """Beam copies a plan several times, once through bzip2, which many small files would feel."""
+    return zstd.compress(pickle.dumps(list(map(tuple, spans))), 1)
 
 
 def span_of(file: storage.File) -> Span:
@@ -61,7 +73,7 @@ def splitting_of(file: storage.File, options: InputOptions, total_weight: int) -
 
 
 def tasks_of(share: Share, shard_size: int) -> list[Task]:
-    task, size = Task(share.unit, tuple(map(span_of, share.files))), weight(share.files[0])
+    task, size = Task(share.unit, packed(map(span_of, share.files))), weight(share.files[0])
     if share.unit.splitting == RANGES:
         return _ranges(task, share.files[0].size, shard_size)
     if share.unit.splitting == WHOLE:
@@ -75,7 +87,7 @@ def unpack(task: Task, folder: OutputFolder) -> list[Task]:
         return [task]
     first = folder.shard_record(task.unit, 0)
     if first and all(folder.shard_record(task.unit, piece) for piece in range(1, first.pieces)):
-        return [Task(task.unit, (), piece, first.pieces) for piece in range(first.pieces)]
+        return [Task(task.unit, packed([]), piece, first.pieces) for piece in range(first.pieces)]
     [span], path = task.spans, folder.unpacked_path(task.unit)
     if not storage.exists(path):
         with storage.create(path) as sink:
@@ -86,13 +98,14 @@ def unpack(task: Task, folder: OutputFolder) -> list[Task]:
                     shutil.copyfileobj(stream, sink, 1 << 20)
     [copy] = storage.expand([path])
     copied = Span(copy.path, span.source, is_spool=task.unit.splitting == SPOOL)
-    return _ranges(Task(task.unit, (copied,)), copy.size, folder.job.shard_size)
+    return _ranges(Task(task.unit, packed([copied])), copy.size, folder.job.shard_size)
 
 
 def _ranges(task: Task, size: int, shard_size: int) -> list[Task]:
     count = checked(max(math.ceil(size / shard_size), 1))
+    [whole] = task.spans
     cuts = [size * piece // count for piece in range(count + 1)]
     return [
-        Task(task.unit, (replace(task.spans[0], start=start, end=end),), piece, count)
+        Task(task.unit, packed([whole._replace(start=start, end=end)]), piece, count)
         for piece, (start, end) in enumerate(pairwise(cuts))
     ]

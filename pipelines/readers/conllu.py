@@ -43,10 +43,10 @@ CUT = re.compile(
 # A declaration of columns, or a first word: after a comment of the format's own, or with ten
 # columns, or with what an editor left of them.
 CONLLU = re.compile(
-    rb"^#\s*global\.columns\s*="
-    rb"|^# ?(sent_id|text) ?=.*\n\s{0,9}1(-\d+)?[\t ]"
-    rb"|^1(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}\s{0,9}$"
-    rb"|^1( +\S+){5} +(\d+|_) +\S+ +\S+ +(_|\S+=\S+)\s{0,9}$",
+    rb"^(?:#\s*global\.columns\s*="
+    rb"|# ?(sent_id|text) ?=.*\n\s{0,9}1(-\d+)?[\t ]"
+    rb"|1(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}\s{0,9}$"
+    rb"|1( +\S+){5} +(\d+|_) +\S+ +\S+ +(_|\S+=\S+)\s{0,9}$)",
     re.MULTILINE,
 )
 NEW_PARAGRAPH = re.compile(rb"#(?<![^\r\n\xbf]#) ?new(?:par|doc)\b")

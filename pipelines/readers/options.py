@@ -2,6 +2,7 @@
 
 import codecs
 from dataclasses import dataclass
+from functools import cache
 
 from morph.errors import UsageError
 
@@ -32,5 +33,6 @@ class InputOptions:
         return {name for name, value in vars(self).items() if value != usual[name]}
 
 
+@cache
 def means_utf8(encoding: str) -> bool:
     return codecs.lookup(encoding).name in ("utf-8", "utf-8-sig")

@@ -5,7 +5,6 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import IO, NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from morph.errors import MorphError
 from morph.pipelines.readers.options import InputOptions, means_utf8
 from morph.text.batch import Read, Reject
 from morph.text.documents import Document
-from morph.text.utf8 import bad_bytes
+from morph.text.utf8 import bad_bytes, is_utf8
 from morph.tokenizer import Tokenizer
 
 BOM = codecs.BOM_UTF8
@@ -39,6 +38,9 @@ OTHER_KINDS = {  # by where their magic numbers stand
     (257, b"ustar\0"): "a tar archive",
     (257, b"ustar  \0"): "a tar archive",
 }
+MAGIC_NUMBERS = re.compile(
+    b"|".join(b"(.{%d}%b)" % (place, re.escape(magic)) for place, magic in OTHER_KINDS), re.DOTALL
+)
 DECLARED_ENCODING = re.compile(
     rb"""\s*<(?:\?xml[^>]*?encoding|(?:!|html|head|meta)(?s:.{0,4000}?)\bcharset)\s*=\s*["']?([\w-]+)""",
     re.IGNORECASE,
@@ -50,8 +52,7 @@ type Parse = Callable[[Tokenizer], Iterable[Read]]
 type Block = Parse | Document | Read  # each must be used before the next is asked for
 
 
-@dataclass(frozen=True)
-class Span:
+class Span(NamedTuple):
     """Bytes of one file. With no end, the rest of it."""
 
     path: str
@@ -81,9 +82,9 @@ class Source:
         if not means_utf8(self._encoding) and not is_parquet(stored):
             self._decoder = codecs.getincrementaldecoder(self._encoding)("surrogateescape")
         self.is_utf8 = self._decoder is None
-        for (place, magic), kind in OTHER_KINDS.items():
-            if stored.startswith(magic, place):
-                raise self.error(f"this is {kind}; unpack it, or save its text as a plain file")
+        if magic := MAGIC_NUMBERS.match(stored):
+            kind = list(OTHER_KINDS.values())[(magic.lastindex or 0) - 1]
+            raise self.error(f"this is {kind}; unpack it, or save its text as a plain file")
         self.head = self._as_utf8(stored)
         self._is_encoding_sure = False
         # The buffer holds the file from `_origin` on; all before `_offset` has been handed out.
@@ -187,6 +188,9 @@ class Source:
     def _check_encoding(self, data: bytes, offset: int) -> None:
         """Tells a file in another encoding from one with stray bytes, which readers reject."""
         if data.isascii():
+            return
+        if is_utf8(data):
+            self._is_encoding_sure = True
             return
         bad, octets = bad_bytes(data), np.frombuffer(data, np.uint8)
         sound_letters = np.count_nonzero(octets >= 0xC0) - np.count_nonzero(octets[bad] >= 0xC0)

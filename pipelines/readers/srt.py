@@ -10,7 +10,7 @@ from morph.pipelines.readers.source import Block, Format, Source
 
 TIME = r"\d{1,3}:\d\d:\d\d(?:[,.]\d{1,3})?"
 SRT = re.compile(rf"\s*\d+[ \t]*\n\s*{TIME} *--> *{TIME}".encode())
-CUE = re.compile(rf"^[ \t]*(?:\d+\s*\n[ \t]*)?({TIME}) *--> *({TIME}).*", re.MULTILINE)
+CUE = re.compile(rf"\n[ \t]*(?:\d+\s*\n[ \t]*)?({TIME}) *--> *({TIME}).*")
 STYLE = re.compile(r"</?(?:[ibus]|font)\b[^<>]*>|\{\\[^{}]*\}", re.IGNORECASE)
 STOPS = tuple(stop + quote for stop in ".!?" for quote in ("", '"', "”"))
 LONGEST_PAUSE = 5  # seconds, within a paragraph
@@ -33,7 +33,7 @@ def blocks(source: Source) -> Iterator[Block]:
 
     for piece in pieces(source):
         text = rest + piece.decode().replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
-        before, *cues = CUE.split(text)
+        before, *cues = CUE.split("\n" + text)
         for start, end, after in batched(cues, 3, strict=True):
             add(before)
             has_ended = said.endswith(STOPS) and not said.endswith("...")

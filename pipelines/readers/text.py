@@ -21,13 +21,14 @@ CONLLU_WORD = re.compile(
 
 
 def blocks(source: Source) -> Iterator[Block]:
-    span, mode = source.span, line_break_mode(source.options.line_breaks)
+    span = source.span
     if source.is_all_head and not span.start and span.end is None:
         rejects: list[Reject] = []
         text = b"".join(_sound(source, [source.head], 0, rejects))
         yield from rejects
         yield Document(source.name, 0, "", None, text)
         return
+    mode = line_break_mode(source.options.line_breaks)
     for offset, content in source.parts(
         lambda data, begin, stop: find_cut(padded(data), len(data), begin, stop, mode)
     ):

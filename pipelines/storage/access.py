@@ -19,12 +19,12 @@ from morph.pipelines.storage.paths import cause_of, explained, is_remote, join
 from morph.pipelines.storage.stores import store_for
 
 THREADS = 32
-MAGIC_NUMBERS = {
-    ".gz": re.compile(rb"\x1f\x8b\x08"),
-    ".bz2": re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)"),
-    ".xz": re.compile(rb"\xfd7zXZ\x00"),
-    ".zst": re.compile(rb"\x28\xb5\x2f\xfd"),
-}
+MAGIC_NUMBER = re.compile(
+    rb"(?P<gz>\x1f\x8b\x08)"
+    rb"|(?P<bz2>BZh[1-9](?:1AY&SY|\x17rE8P\x90))"
+    rb"|(?P<xz>\xfd7zXZ\x00)"
+    rb"|(?P<zst>\x28\xb5\x2f\xfd)"
+)
 
 
 def exists(path: str) -> bool:
@@ -82,7 +82,8 @@ def _start(file: Any) -> bytes:
 
 
 def _compression_in(start: bytes) -> str | None:
-    return next((kind for kind, magic in MAGIC_NUMBERS.items() if magic.match(start)), None)
+    magic = MAGIC_NUMBER.match(start)
+    return magic and f".{magic.lastgroup}"
 
 
 def _unpacking(path: str, file: IO[bytes], suffix: str) -> IO[bytes]:

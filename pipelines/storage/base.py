@@ -13,6 +13,7 @@ class Entry(NamedTuple):
     path: str
     size: int
     modified: str
+    is_link: bool = False
 
 
 class Store(Protocol):

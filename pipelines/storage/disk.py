@@ -12,6 +12,8 @@ from typing import IO, Any
 from morph.pipelines.storage.base import Entry, Version, changed
 from morph.pipelines.storage.paths import partial_name
 
+SMALL_BYTES = 1 << 16  # such a file is read at once, and checked once
+
 
 class _PinnedFile(io.FileIO):
     """Checks after each read that the file is still as it was planned."""
@@ -27,22 +29,42 @@ class _PinnedFile(io.FileIO):
         return self._checked(super().readall())
 
     def _checked[Read](self, read: Read) -> Read:
-        status = os.fstat(self.fileno())
-        if (status.st_size, str(status.st_mtime_ns)) != self._version:
-            raise changed(str(self.name))
+        _check_version(self.fileno(), str(self.name), self._version)
         return read
+
+
+def _check_version(descriptor: int, path: str, version: Version) -> None:
+    status = os.fstat(descriptor)
+    if (status.st_size, str(status.st_mtime_ns)) != version:
+        raise changed(path)
+
+
+def _read_small(path: str, version: Version) -> bytes:
+    descriptor, content = os.open(path, os.O_RDONLY), b""
+    try:
+        # To its end, since a file of the kernel's, or of some mounts, claims a size of 0.
+        while more := os.read(descriptor, SMALL_BYTES):
+            content += more
+            if len(content) >= version[0] > 0:
+                break
+        _check_version(descriptor, path, version)
+    finally:
+        os.close(descriptor)
+    return content
 
 
 class Disk:
     def stat(self, path: str) -> Entry | None:
         try:
-            status = os.stat(path)
+            status = os.lstat(path)
+            if is_link := stat.S_ISLNK(status.st_mode):
+                status = os.stat(path)
         except PermissionError:
             raise
         except OSError:  # a broken link must fail when it is read, not vanish
-            return Entry(path, 0, "") if os.path.islink(path) else None
+            return Entry(path, 0, "", True) if os.path.islink(path) else None
         is_file = stat.S_ISREG(status.st_mode)
-        return Entry(path, status.st_size, str(status.st_mtime_ns)) if is_file else None
+        return Entry(path, status.st_size, str(status.st_mtime_ns), is_link) if is_file else None
 
     def walk(self, folder: str, ancestors: frozenset[str] = frozenset()) -> Iterator[Entry]:
         real = os.path.realpath(folder)
@@ -55,6 +77,9 @@ class Disk:
                 yield entry
 
     def open(self, path: str, version: Version | None) -> tuple[IO[bytes], bool]:
+        if version and version[0] < SMALL_BYTES:
+            content = _read_small(path, version)
+            return io.BufferedReader(io.BytesIO(content), len(content) + 1), False
         return io.BufferedReader(_PinnedFile(path, version) if version else io.FileIO(path)), False
 
     @contextmanager

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from functools import cache
 from typing import NamedTuple
 
 from morph.archives import compression_of
@@ -33,17 +34,17 @@ class File(NamedTuple):
 def expand(patterns: Iterable[str | File]) -> list[File]:
     """The files named by paths, folders and globs, each once, in the order they were named."""
     files: dict[str, File] = {}
-    real_folders: dict[str, str] = {}
 
-    def identity(name: str) -> str:
-        if is_remote(name):
-            return name
-        if os.path.islink(name):
-            return os.path.realpath(name)
-        folder, last = os.path.split(name)
-        if folder not in real_folders:
-            real_folders[folder] = os.path.realpath(folder)
-        return join(real_folders[folder], last)
+    @cache
+    def places_of(folder: str) -> tuple[str, str]:
+        return join(absolute(folder), ""), join(os.path.realpath(folder), "")
+
+    def path_and_identity(entry: Entry) -> tuple[str, str]:
+        if is_remote(entry.path):
+            return entry.path, entry.path
+        start = entry.path.rfind("/") + 1
+        (folder, real), last = places_of(entry.path[:start]), entry.path[start:]
+        return folder + last, os.path.realpath(entry.path) if entry.is_link else real + last
 
     for pattern in patterns:
         if isinstance(pattern, File):
@@ -53,8 +54,9 @@ def expand(patterns: Iterable[str | File]) -> list[File]:
             entries = sorted(_at(pattern) or _glob(pattern))
         if not entries:
             raise MorphError(f"{pattern}: {_why_nothing(pattern)}")
-        for name, size, modified in entries:
-            files.setdefault(identity(name), File(absolute(name), _printable(name), size, modified))
+        for entry in entries:
+            path, identity = path_and_identity(entry)
+            files.setdefault(identity, File(path, _printable(entry.path), *entry[1:3]))
     return list(files.values())
 
 
@@ -73,8 +75,9 @@ def _at(path: str) -> list[Entry]:
 
 def _is_marker(entry: Entry) -> bool:
     """Consoles and file systems over a bucket leave an empty object for a folder."""
-    is_bare = entry.path.endswith(HADOOP_MARKER) or "." not in entry.path.rpartition("/")[2]
-    return is_remote(entry.path) and entry.size == 0 and is_bare
+    if entry.size or not is_remote(entry.path):
+        return False
+    return entry.path.endswith(HADOOP_MARKER) or "." not in entry.path.rpartition("/")[2]
 
 
 def _glob(pattern: str) -> list[Entry]:
@@ -134,7 +137,7 @@ def list_folder(folder: str) -> list[File]:
         entries = sorted(store_for(prefix).walk(prefix))
     return [
         File(path, path[len(prefix) :], size, modified)
-        for path, size, modified in entries
+        for path, size, modified, _ in entries
         if not path.endswith("/")
     ]
 

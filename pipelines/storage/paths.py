@@ -3,8 +3,6 @@
 import os
 import re
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from morph.errors import MorphError
 
@@ -35,12 +33,15 @@ def cause_of(error: Exception) -> str:
     return " ".join(text.split())
 
 
-@contextmanager
-def explained(path: str, cause: str = "") -> Iterator[None]:
+class explained:
     """Names the file in whatever a cloud client or a decompressor raises; they share no base."""
-    try:
-        yield
-    except MorphError:
-        raise
-    except Exception as error:
-        raise MorphError(f"{path}: {cause}{cause_of(error)}") from error
+
+    def __init__(self, path: str, cause: str = "") -> None:
+        self._path, self._cause = path, cause
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, Exception) and not isinstance(error, MorphError):
+            raise MorphError(f"{self._path}: {self._cause}{cause_of(error)}") from error
