@@ -23,7 +23,7 @@ from morph.cascade.workspace import CERTAIN, CHUNK, MAX_READINGS, Word, Workspac
 from morph.errors import MorphError
 from morph.guessers import GUESSERS
 from morph.guessers.base import BACKENDS, Guesser
-from morph.lexicon.shapes import ADDRESS, HANDLE, NO_SHAPE, SHAPES, ShapeFinder, normalize
+from morph.lexicon.shapes import ADDRESS, HANDLE, HASHTAG, NO_SHAPE, SHAPES, ShapeFinder, normalize
 from morph.lexicon.tables import MAX_LENGTH, Lexicon, lexicon_of, takes_new_parts
 from morph.lexicon.tagset import Tagset
 from morph.lexicon.typography import is_plain, repaired
@@ -100,7 +100,8 @@ class Analyzer:
         self._shape_of = ShapeFinder(manifest.alphabet, bool(self._steps & steps.AS_TYPED))
         self._shape_patterns = {SHAPES.index(name): row for name, row in manifest.shapes.items()}
         if ADDRESS in self._shape_patterns:
-            self._shape_patterns.setdefault(HANDLE, self._shape_patterns[ADDRESS])
+            for shape in (HANDLE, HASHTAG):
+                self._shape_patterns.setdefault(shape, self._shape_patterns[ADDRESS])
         self._guesses, self._backend = guess and manifest.guesser is not None, backend
         self._has_open_classes = guess and len(self.lexicon.open_classes) > 0
         least_chance, least_score, least_share = manifest.threshold, 0.0, manifest.least_share

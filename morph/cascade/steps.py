@@ -8,7 +8,14 @@ from morph._native.loader import kernel
 from morph.analysis import Origin
 from morph.cascade.agreement import add_agreeing
 from morph.cascade.compounds import add_compounds, add_restored_compounds
-from morph.cascade.lookup import fetch_stems, find_ends, first_supplement, look_up
+from morph.cascade.lookup import (
+    EXACT,
+    add_matches,
+    fetch_stems,
+    find_ends,
+    first_supplement,
+    look_up,
+)
 from morph.cascade.spellings import (
     ANY_COST,
     NO_FLOOR,
@@ -26,6 +33,7 @@ from morph.cascade.workspace import (
     LOWER,
     MAX_LEMMAS,
     MAX_READINGS,
+    REWRITTEN,
     TITLE,
     UPPER,
     End,
@@ -36,6 +44,7 @@ from morph.cascade.workspace import (
     add_lemma,
     add_reading,
     copy,
+    respell,
 )
 from morph.errors import MorphError
 from morph.lexicon.letters import FOREIGN, LAST_LETTER, Letter, is_dash, lower
@@ -64,10 +73,11 @@ STEPS = {
     "agreement": 64,
     "rare words": 128,
     "capitals": 256,
+    "small names": 512,
     "gaps": 0,  # a step of generation alone
 }
 CASE, DIACRITICS, COMPOUNDS, NAMES, RARE_NAMES, AS_TYPED, AGREEMENT, *_ = STEPS.values()
-RARE_WORDS, CAPITALS = STEPS["rare words"], STEPS["capitals"]
+RARE_WORDS, CAPITALS, SMALL_NAMES = STEPS["rare words"], STEPS["capitals"], STEPS["small names"]
 
 LEXICON, SHAPED, RESTORED = int(Origin.LEXICON), int(Origin.SHAPE), int(Origin.RESTORED)
 USER = int(Origin.USER)
@@ -76,6 +86,8 @@ WORDS_FETCHED = 32
 RARE = 4 * NATS  # about 50 uses in a billion words
 SHORTEST_RESTORED_COMPOUND = 9
 SAFE_RESTORATION = 5  # letters; a shorter word may fit by chance
+SMALL_LETTER_COST = 3 * NATS
+RAREST_SMALL_NAME = 2 * NATS  # less that cost
 SURE_RULE = NATS  # the cost of a rewrite rule that applies even to common words
 LONGEST_RIVALLED = 9  # letters, of a rare word that may also be an irregular spelling
 
@@ -295,6 +307,14 @@ def _is_restorable(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> 
     return bool(wanted) and (bool(steps & AS_TYPED) or lacks_accents(lexicon, work, word))
 
 
+def _add_small_names(lexicon: Lexicon, work: Workspace, word: int) -> None:
+    """Chat and queries have no capitals. The ranker keeps only the names that are likely."""
+    ask(work, word, SMALL_LETTER_COST, RAREST_SMALL_NAME)
+    length = respell(work, lexicon.letters, word, TITLE)
+    end_count = find_ends(lexicon, work, length, False)
+    add_matches(lexicon, work, word, 0, length, end_count, RESTORED, REWRITTEN, FREE | EXACT)
+
+
 def _try_rivals(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> None:
     """A listed word may still be another as it was typed: ze for że."""
     if not steps & AS_TYPED or _has_origin(work, word, USER) or _length(work, word) < 2:
@@ -307,6 +327,8 @@ def _try_rivals(lexicon: Lexicon, work: Workspace, word: int, steps: int) -> Non
         add_rewritten(lexicon, work, word, own - RARE, SURE_RULE)
     if own < RARE and _length(work, word) <= LONGEST_RIVALLED and _is_lower(work, word):
         add_rewritten(lexicon, work, word, own + RARE, ANY_COST)
+    if steps & SMALL_NAMES and is_word and _is_lower(work, word) and _length(work, word) > 3:
+        _add_small_names(lexicon, work, word)
 
 
 def _try_rewrites(lexicon: Lexicon, work: Workspace, word: int, steps: int, is_safe: bool) -> None:

@@ -13,8 +13,11 @@ SHAPES = (
     "foreign",
     "code",
     "handle",
+    "hashtag",
 )
-NUMBER, ROMAN, ACRONYM, PUNCTUATION, SYMBOL, ADDRESS, FOREIGN, CODE, HANDLE = range(len(SHAPES))
+NUMBER, ROMAN, ACRONYM, PUNCTUATION, SYMBOL, ADDRESS, FOREIGN, CODE, HANDLE, HASHTAG = range(
+    len(SHAPES)
+)
 NO_SHAPE = -1
 
 LONGEST_BARE_ACRONYM = 5  # longer runs of capitals are mostly ordinary words, shouted
@@ -90,6 +93,8 @@ class ShapeFinder:
 def _informal_shape(word: str) -> tuple[int, int] | None:
     if word[0] == "@" and (handle := _HANDLE.match(word)):
         return HANDLE, handle.end()
+    if word[0] == "#" and word[1:2].isalpha() and _ADDRESS.match(word):
+        return HANDLE if word[1].isupper() else HASHTAG, len(word)
     if "." in word and _DATES.match(word):
         return NUMBER, len(word)
     if word[-1].islower() and word[0].isupper() and word.isalpha():

@@ -4,6 +4,7 @@ import math
 import random
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
 
 import morph
 from morph.arrays.trie import item_nodes_of, parents_of
@@ -18,6 +19,7 @@ BARE_SENTENCES = 0.2
 BARE_SAMPLE, FAULTY_SAMPLE = 0.3, 0.03
 RARE = 3  # uses
 FAULTY_WEIGHT = 0.3  # of a word with another fault, in uses
+SMALL_USES = 0.03  # the share of a name's uses that lack its capital
 LENGTHENED = 0.1  # of those faults
 
 
@@ -26,10 +28,14 @@ def mistyped(
 ) -> Iterator[tuple[GoldWord, str, float]]:
     """Words with a spelling that the model can restore, and the share of their uses to give it."""
     steps, rules = analyzer.folder.manifest.steps, _rules_of(analyzer.lexicon)
+    titles = [word.form for word in words if "small names" in steps and word.form.istitle()]
+    known = set(compress(titles, analyzer.knows(titles)))
     for word, count in words.items():
         bare, sample = word.form.translate(UNACCENTED), BARE_SAMPLE if count <= RARE else 1
         if "diacritics" in steps and bare != word.form and chance.random() < sample:
             yield word, bare, BARE_USES / sample
+        if word.form in known and word.upos == "PROPN":
+            yield word, word.form.lower(), SMALL_USES
         if "as typed" in steps and word.form.isalpha() and chance.random() < FAULTY_SAMPLE:
             for form in _faulty(word.form, rules, chance):
                 yield word, form, FAULTY_WEIGHT / count

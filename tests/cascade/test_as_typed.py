@@ -1,6 +1,7 @@
 """Each step for words as they are typed, on a made-up language that is only data."""
 
 import html.entities
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -203,6 +204,18 @@ def test_a_ranker_prefers_the_word_as_written_to_a_commoner_twin(tmp_path):
     first, second = morph.load(tmp_path).analyze(["sum"])[0]
     assert (first.lemma, second.lemma) == ("sum", "súm")
     assert 0.03 < second.score < 0.2
+
+
+def test_a_listed_word_may_be_a_name_in_small_letters_if_the_ranker_finds_it_likely(tmp_path):
+    named = pattern(("", "PROPN"))
+    names = [Lexeme(name, name, named, 1e3) for name in ("Voss", "Bórkal")]
+    language = replace(LANGUAGE, lexemes=[*LANGUAGE.lexemes, *names])
+    folder = start_model(tmp_path, "default", compile_lexicon(language), (*STEPS, "small names"))
+    folder.manifest.least_share = 0.05
+    words = 900 * [GoldWord("Voss", "Voss", "PROPN")] + 50 * [GoldWord("voss", "voss", "NOUN")]
+    add_ranker(folder, [words, 900 * [GoldWord("bórkal", "bórkal", "NOUN")]], Run(quiet=True))
+    found = morph.load(tmp_path).analyze(["voss", "bórkal"])
+    assert [[each.lemma for each in word] for word in found] == [["voss", "Voss"], ["bórkal"]]
 
 
 def test_scores_of_new_words_are_as_high_as_they_are_right(tmp_path):

@@ -16,6 +16,10 @@ LEMMA_MARKS = re.compile("[#-]")
 Labels = tuple[str, str, str, str]  # an analysis's lemma, UPOS, FEATS and tag
 
 
+def _unmarked(lemma: str) -> str:
+    return lemma.replace("-", "")
+
+
 def loose_lemma(lemma: str) -> str:
     """Treebanks differ in case, and in how they mark a compound's parts."""
     return LEMMA_MARKS.sub("", lemma.lower()) or lemma
@@ -65,7 +69,7 @@ class Judge:
         return (
             agreement(gold, lemma, upos, feats),
             len(_values(gold.tag) & _values(tag)),
-            gold.lemma == lemma,
+            _unmarked(gold.lemma or "") == _unmarked(lemma),
             -len(extra) if gold.feats else 0,
         )
 
