@@ -14,7 +14,8 @@ from morph.bundling.pl.frequency import attribute
 from morph.bundling.pl.sgjp import Homonym, headwords
 from morph.bundling.pl.tags import CLASSES, VALUES, expand, universal
 from morph.lexicon.compiler import compile_lexicon
-from morph.lexicon.patterns import PatternInducer
+from morph.lexicon.language import GoldWord
+from morph.lexicon.patterns import Lexeme, PatternInducer, Supplement
 from morph.training.assembly import start_model
 
 induce = PatternInducer(("nie", "naj"))
@@ -160,7 +161,16 @@ COMMA, STOP = ",=,=interp", ".=.=interp"
         (f"{CAT} {IS} głodny=głodny=adj:sg:nom:m2:pos", "AUX"),
         (f"{CAT} {IS} łowcą=łowca=subst:sg:inst:m1", "AUX"),
         (f"{CAT} {IS} pod=pod=prep:inst stołem=stół=subst:sg:inst:m3", "VERB"),
-        (f"Kotu=kot=subst:sg:dat:m2 {IS} ciepło=ciepło=adv:pos", None),
+        (f"Kotu=kot=subst:sg:dat:m2 {IS} ciepło=ciepło=adv:pos", "AUX"),
+        (f"{CAT} {IS} {CAT}", None),
+        ("[Być=być=inf:imperf] może=móc=fin:sg:ter:imperf miły=miły=adj:sg:nom:m2:pos", "VERB"),
+        (f"Karmiony=karmić=ppas:sg:nom:m2:imperf:aff {IS} {CAT}", "AUX"),
+        ("[Jak=jak=adv:pos] mówi=mówić=fin:sg:ter:imperf " + CAT, "SCONJ"),
+        ("[Jak=jak=adv:pos] śpi=spać=fin:sg:ter:imperf ?=?=interp", "ADV"),
+        (f"{CAT} [1980=1980=num:pl:nom:m3:congr] {STOP}", "X"),
+        ("[:)=:)=subst:sg:nom:n]", "SYM"),
+        ("[%=%=subst:sg:gen:m3]", "NOUN"),
+        ("[de=de=subst:sg:nom:n]", "X"),
         (f"[Został=zostać=praet:sg:m2:perf] umyty=umyć=ppas:sg:nom:m2:perf:aff {CAT}", "AUX"),
         (f"{CAT} [został=zostać=praet:sg:m2:perf] {STOP}", "VERB"),
         (
@@ -178,6 +188,46 @@ COMMA, STOP = ",=,=interp", ".=.=interp"
 )
 def test_the_clause_settles_what_the_corpus_does_not_label(tmp_path, sentence, upos):
     assert labelled(tmp_path, sentence).upos == upos
+
+
+SLEEPS = "śpi=spać=fin:sg:ter:imperf"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "tag", "feature"),
+    [
+        ("[na=na=prep:loc]", "prep:loc", "AdpType=Prep"),
+        ("[należał=należeć=praet:sg:m1:imperf]", "praet:sg:m1:imperf", "Aspect=Imp"),
+        (f"[Kiedy=kiedy=adv] {SLEEPS}", "adv/int", "PronType=Int"),
+        (f"wtedy=wtedy=adv {COMMA} [kiedy=kiedy=adv] {SLEEPS}", "adv/rel", "PronType=Rel"),
+        (f"{CAT} {COMMA} [jaki=jaki=adj:sg:nom:m2:pos]", "adj:sg:nom:m2:pos/rel", "PronType=Rel"),
+        ("[oczy=oko=subst:pl:nom:n]", "subst:pl:nom:n:col", "NumType=Sets"),
+        ("[danych=dana=subst:pl:gen:f]", "subst:pl:gen:n:pt", "Number=Ptan"),
+        ("[pół=pół=subst:sg:acc:n]", "num:sg:acc", "Number=Sing"),
+    ],
+)
+def test_labels_have_the_whole_tag_and_all_that_it_implies(tmp_path, sentence, tag, feature):
+    word = labelled(tmp_path, sentence)
+    assert word.tag == tag
+    assert feature in word.feats.split("|")
+
+
+def test_the_ranker_also_sees_the_words_that_the_corpus_splits():
+    red = GoldWord("czerwonej", "czerwony", "ADJ", "Case=Gen")
+    sentence = [GoldWord("Biało", "biały", "ADJ", tag="adja"), GoldWord("-"), red]
+    assert polish.fused_words([sentence]) == [
+        red._replace(form="Biało-czerwonej", lemma="biało-czerwony")
+    ]
+
+
+def test_a_noun_with_an_abbreviation_outweighs_the_name_that_it_spells():
+    def entry(lemma, *cells):
+        return Homonym([Lexeme(lemma, lemma[:2], tuple(Supplement("", *each) for each in cells))])
+
+    noun = ("ica", "subst:sg:nom:f")
+    entries = [entry("ulica", ("", "brev:pun"), noun), entry("Ulica", noun)]
+    _, (_, common, name) = attribute(entries, {"ulica": 1000, "ul": 100})
+    assert common > name
 
 
 @pytest.mark.parametrize(

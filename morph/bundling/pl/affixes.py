@@ -86,6 +86,8 @@ ACRONYM_ENDINGS = {
     "-ami ami": "subst:pl:inst:m3/name",
     "-ach ach": "subst:pl:loc:m3/name",
 }
+# The readings that a name has most often when it does not inflect.
+NEW_NAME = pattern_of({"": "subst:sg:nom.gen:m1.m3.f/name subst:sg:nom.gen.loc:n:ncol/name"})
 # What is typed and what is meant, with the cost. First the spellings from before 1936.
 SPELLINGS = {
     "emi$>ymi$ iemi$>imi$ jemi$>imi$ em$>ym$ iem$>im$ jem$>im$ dz$>c$": 1.0,  # dobremi, módz
@@ -102,8 +104,9 @@ SHAPES = {
     # Digits show no case or gender, so a bare number has the readings that are at all common.
     "number": pattern_of(
         {
-            "": "dig num:pl:nom.gen.acc.inst.loc:m1.m3.f.n:rec/digit"
-            " adj:sg:nom.gen.acc.inst.loc:m3.f:pos/digit",
+            "": "dig num:pl:nom.acc:m1.m2.m3.f.n:rec/digit num:pl:gen:m1.m2.m3.f.n:congr/digit"
+            " num:pl:inst.loc:m3.f:congr/digit adj:sg:nom.gen.acc.inst.loc:m3.f:pos/digit"
+            " adj:sg:gen.loc:n:pos/digit adj:pl:gen.loc:m3:pos/digit",
             "-go -ego -tego": "adj:sg:gen:m3:pos/digit",
             "-y -ty -szy -gi -ci": "adj:sg:nom.acc:m3:pos/digit",
             "-a -ta -sza -ga -cia": "adj:sg:nom:f:pos/digit",

@@ -38,7 +38,7 @@ MEMBERS = {
     ("adv", "rel"): "jak kiedy gdzie skąd dokąd",
     ("adv", "neg"): "nigdy nigdzie znikąd donikąd",
     ("adv", "tot"): "zawsze wszędzie zewsząd",
-    ("adv", ""): "ile",
+    ("adv", ""): "ile jak",
     ("part", "refl"): "się",
     ("part", "aux"): "by niech niechaj niechże niechby",
     ("part", "negation"): "nie",
@@ -72,8 +72,25 @@ UNINFLECTED = {
     "comp": "niż niczym aniżeli niżeli niby zamiast",
     "conj": "plus minus niemniej",
     "adv": "gdy ile tyle wiele niewiele tym",
-    "part": "więc zarówno niemniej natomiast dość zbyt",
+    "part": "więc zarówno niemniej natomiast dość zbyt jakoś rzeczywiście naturalnie rzekomo"
+    " przypuszczalnie generalnie praktycznie dosłownie okej",
+    "interj": "y yhym ychy",
+    "ign/foreign": "the of and in is you for it with from your this that what are",
+    "frag/foreign": "de von van der del della du le la ibn bin",
     "interp": " ".join(marks for (tag, _), marks in MEMBERS.items() if tag == "interp"),
+}
+
+# Abbreviations that SGJP lacks, or has only as nouns.
+ABBREVIATIONS = {
+    "mgr": "magister",
+    "nadkom": "nadkomisarz",
+    "podkom": "podkomisarz",
+    "m2": "metr_kwadratowy",
+    "m²": "metr_kwadratowy",
+    "km2": "kilometr_kwadratowy",
+    "km²": "kilometr_kwadratowy",
+    "m3": "metr_sześcienny",
+    "m³": "metr_sześcienny",
 }
 
 # Of the many things that SGJP lets a single small letter abbreviate, those in everyday use.

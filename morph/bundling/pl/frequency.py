@@ -65,7 +65,9 @@ def _prior(homonym: Homonym) -> float:
     prior = 0.03 if homonym.dated else 1.0
     if lemma[:1].isupper():
         prior *= 0.2
-    if grammatical_class(pattern[0].tag) in UNLIKELY_CLASSES:
+    # A noun's entry also holds its abbreviation.
+    tags = (each.tag for lexeme in homonym.lexemes for each in lexeme.pattern)
+    if all(grammatical_class(tag) in UNLIKELY_CLASSES for tag in tags):
         prior *= 0.03
     if pattern[0].tag.startswith("subst:sg.pl"):
         prior *= 0.1  # go the board game

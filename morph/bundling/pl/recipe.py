@@ -8,7 +8,7 @@ import numpy as np
 
 from morph.bundling.frequencies import corpus_frequencies
 from morph.bundling.pl import classes
-from morph.bundling.pl.affixes import SHAPES, SPELLINGS, pattern_of, tails_of
+from morph.bundling.pl.affixes import NEW_NAME, SHAPES, SPELLINGS, tails_of
 from morph.bundling.pl.frequency import attribute
 from morph.bundling.pl.sgjp import Homonym, homonyms
 from morph.bundling.pl.tags import expand, grammatical_class, universal
@@ -47,6 +47,8 @@ Nothing was trained on PDB; its development part served to learn the conventions
 SHAPE_CLASSES = ("dig", "romandig", "sym", "interp")
 HEAD_CLASSES = ("subst", "depr", "adj", "adv", "ger", "pact", "ppas")
 NOUN = re.compile("subst:[^/]*(/name)?")
+# These keep their tag in a name, and their lemma takes its capital: Nowy Jork, The Times.
+CAPITALISED_IN_NAMES = re.compile("adj:[^/]*:pos|.*/foreign")
 MODIFIER_COSTS = {"pref": 0.0, "numcomp": 0.0, "adja": 1.0, "pacta": 2.0}
 PREFIX_FREQUENCY = 100_000.0
 NUMBERED = "pięcio"  # its compounds stand for those of every number
@@ -90,6 +92,19 @@ def _additions(frequencies: Mapping[str, float]) -> Iterator[Lexeme]:
     for tag, words in classes.UNINFLECTED.items():
         yield from (_uninflected(word, tag, frequencies.get(word, 0) / 3) for word in words.split())
     yield from (_uninflected(word, "pref", PREFIX_FREQUENCY) for word in classes.PREFIXES.split())
+    for form, lemma in classes.ABBREVIATIONS.items():
+        yield _uninflected(lemma, "brev:npun", frequencies.get(form, 0))._replace(stem=form)
+
+
+def _adjectival_participles(
+    lexemes: Sequence[Lexeme], frequencies: Mapping[str, float]
+) -> Iterator[Lexeme]:
+    """Participles that are adjectives in names, as in Stany Zjednoczone."""
+    for lemma, stem, pattern, *_ in lexemes:
+        if lemma == "uczony" and grammatical_class(pattern[0].tag) == "adj":
+            start = "Zjednocz"
+            frequency = frequencies.get(f"{start.lower()}one", 0)
+            yield Lexeme(f"{start}ony", stem.replace("ucz", start), pattern, frequency)
 
 
 def _numbered_heads(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
@@ -130,7 +145,8 @@ def _with_final_tags(lexemes: Iterable[Lexeme]) -> list[Lexeme]:
 
 def language_of(dictionary: Iterable[Homonym], frequencies: Mapping[str, float]) -> Language:
     counted = list(_counted(dictionary, frequencies))
-    lexemes = _with_final_tags([*counted, *_numbered_heads(counted), *_additions(frequencies)])
+    derived = [*_numbered_heads(counted), *_adjectival_participles(counted, frequencies)]
+    lexemes = _with_final_tags([*counted, *derived, *_additions(frequencies)])
     patterns = {id(lexeme.pattern): lexeme.pattern for lexeme in lexemes}
     tags = {supplement.tag for pattern in patterns.values() for supplement in pattern}
     plain = {tag for tag in tags if "/" not in tag}
@@ -142,10 +158,11 @@ def language_of(dictionary: Iterable[Homonym], frequencies: Mapping[str, float])
         modifier_tags={tag: cost for tag, cost in MODIFIER_COSTS.items() if tag in tags},
         head_tags=frozenset(tag for tag in plain if grammatical_class(tag) in HEAD_CLASSES),
         bound_tags=frozenset({"pref", "numcomp"}),
-        name_tags={tag: f"{tag}/name" for tag in plain if grammatical_class(tag) == "subst"},
+        name_tags={tag: f"{tag}/name" for tag in plain if grammatical_class(tag) == "subst"}
+        | {tag: tag for tag in tags if CAPITALISED_IN_NAMES.fullmatch(tag)},
         agreement={tag: tag.split(":")[2] for tag in tags if NOUN.fullmatch(tag)},
         stand_ins={"é": "e"},
-        open_classes=[OpenClass(pattern_of({"": "subst:sg:nom:m1.f/name"}), is_name=True)],
+        open_classes=[OpenClass(NEW_NAME, is_name=True)],
         counts=frequencies,
     )
 

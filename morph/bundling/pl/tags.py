@@ -123,7 +123,7 @@ QUALIFIERS = {
     "negation": ("", "Polarity=Neg"),
     "question": ("", "PartType=Int"),
     "modal": ("", "PartType=Mod"),
-    "post": ("", "AdpType=Post"),
+    "post": ("", "AdpType=Post|Case=Acc"),
     "1sg": ("", "Number=Sing|Person=1"),
     "2sg": ("", "Number=Sing|Person=2"),
     "1pl": ("", "Number=Plur|Person=1"),
