@@ -20,7 +20,10 @@ from morph.bundling.fi.treebank import (
     completed,
     modernise,
     syntactic_words,
+    updated,
     with_connegatives,
+    with_questions,
+    without_third_person,
 )
 from morph.bundling.fi.vocabulary import Vocabulary, as_spelled
 from morph.lexicon.language import GoldWord, Language
@@ -335,7 +338,7 @@ def test_english_words_are_foreign_unless_finnish_has_borrowed_them():
     english = {"the": 5e7, "window": 5e4, "video": 3e5, "seldom": 5e3}
     lexemes = english_lexemes({"the": 2e5, "window": 400, "video": 2e5}, english)
     classes = {each.lemma: {tags.upos_of(tag) for _, tag in each.forms()} for each in lexemes}
-    assert classes == {"the": {"X", "PROPN"}, "window": {"X"}}
+    assert classes == {"the": {"X", "PROPN"}, "The": {"X"}, "window": {"X"}}
 
 
 def test_compared_participles_get_stems_of_their_own():
@@ -381,3 +384,23 @@ def test_a_part_that_is_a_compound_gives_its_own_parts():
 )
 def test_core_features_gain_those_that_they_imply(gold, feats):
     assert completed(GoldWord(*gold)) == GoldWord(*gold[:3], feats)
+
+
+def test_an_old_third_person_may_be_the_zero_person():
+    old = GoldWord("voi", "voida", "AUX", "Mood=Ind|Number=Sing|Person=3|Tense=Pres")
+    assert without_third_person(old).feats == "Mood=Ind|Number=Sing|Tense=Pres"
+    pronoun = GoldWord("hän", "hän", "PRON", "Number=Sing|Person=3")
+    assert without_third_person(pronoun) == pronoun
+
+
+def test_dated_labels_are_updated():
+    assert updated(GoldWord("tulossa", "tulo", "NOUN"))[1:3] == ("tulla", "VERB")
+    been = GoldWord("ollut", "olla", "AUX", "Number=Plur|Voice=Pass")
+    assert updated(been).feats == "Number=Sing|Voice=Act"
+
+
+@pytest.mark.parametrize(("before", "kind"), [("tietää", "Int"), ("kaikki", "Rel")])
+def test_an_indirect_question_has_an_interrogative(before, kind):
+    what = GoldWord("mitä", "mikä", "PRON", "PronType=Rel")
+    *_, found = with_questions([GoldWord(before, before), GoldWord(",", upos="PUNCT"), what])
+    assert found.feats == f"PronType={kind}"

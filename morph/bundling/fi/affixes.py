@@ -18,6 +18,8 @@ FREQUENTATIVES = {
     "esitellä": "tellä",
     "arvostella": "stella",
     "väistellä": "stellä",
+    "kuvailla": "ailla",
+    "keräillä": "äillä",
 }
 RARE_CELLS = "STYLE|BOUND|CMP|PCP.*POSS|POTN"
 # Patterns for the tags that a clitic follows. Each pair is a tag, so rare clitics have few hosts.
@@ -146,13 +148,15 @@ def shapes() -> dict[str, Pattern]:
         acronyms += [(end, retag(tag, NUM="SG", CASE="NOM")) for end in ("", ":", "-")]
         acronyms += _after_colon(tag, "SG", SINGULAR) + _after_colon(tag, "PL", PLURAL)
     bare = [(end[1:], tag) for end, tag in acronyms if len(end) > 1]  # EUssa
+    codes = [(end, retag(tag, ABBR="") if "PROPN" in tag else tag) for end, tag in acronyms]
     cardinals = [(end, cardinal) for end in ("", ".", ":", "-")]  # 4.5. is a date; 1900- ja
     return {
         "number": pattern_of([*cardinals, *_after_colon(cardinal, "SG", SINGULAR), *ordinals]),
         "roman": pattern_of([("", ordinal), *_after_colon(ordinal, "SG", SINGULAR), *ordinals]),
         "acronym": pattern_of([*acronyms, *bare]),
         "handle": pattern_of([("", NAME), *_after_colon(NAME, "SG", SINGULAR)]),
-        "code": pattern_of([*acronyms, ("", "UPOS=NUM"), ("", "UPOS=SYM")]),
+        "hashtag": pattern_of([("", retag(NAME, UPOS="NOUN"))]),  # UD tags one as a word
+        "code": pattern_of([*codes, ("", "UPOS=NUM"), ("", "UPOS=SYM")]),
         "punctuation": pattern_of([("", "UPOS=PUNCT")]),
         "symbol": pattern_of(
             [("", "UPOS=SYM"), (":", abbreviation), *_after_colon(abbreviation, "SG", SINGULAR)]
@@ -172,6 +176,8 @@ def open_classes(lexemes: Sequence[Lexeme]) -> list[OpenClass]:
                 (form[cut:], tag) for form, tag in verb.forms() if not re.search(RARE_CELLS, tag)
             )
             harmony = BACK._replace(negated=ending.endswith("ä"))
+            if ending[0] in "aä":  # it brings its own vowel: chillailla
+                harmony = Tail("", {})
             classes += [OpenClass(pattern, ending, False, 0.1, harmony)] if pattern else []
     return classes
 

@@ -42,7 +42,13 @@ PRONOUN_LEMMAS = {
 # Dictionaries and other treebanks take these as lemmas, so they stay as the less likely ones.
 HEADWORDS = _words("me te he ne nämä nuo parempi paras")
 NEGATIVE_PRONOUNS = {"kuka": "kukaan", "mikä": "mikään"}  # kenestä + kään
-SUPPLETIVE = {"parempi": ("hyvä", "CMP"), "paras": ("hyvä", "SUP"), "parhain": ("hyvä", "SUP")}
+SUPPLETIVE = {
+    "parempi": ("hyvä", "CMP"),
+    "paras": ("hyvä", "SUP"),
+    "parhain": ("hyvä", "SUP"),
+    # These have no positive, so TDT takes them for one.
+    **{word: (word, "POS") for word in _words("aiempi alempi ylempi enempi alin ylin enin")},
+}
 # Nouns that have a singular, but whose plural is a word of its own with a plural lemma.
 PLURAL_NOUNS = _words(
     """vaali markkina kasvo housu silmälasi aurinkolasi talkoo aivo olympialainen hautajainen
@@ -66,8 +72,17 @@ PREPOSITIONS = _words(
 # Verbs that often have a generic subject, which TDT marks Person=0: "siellä voi uida".
 IMPERSONAL_VERBS = _words(
     """olla ei voida pitää täytyä tarvita saattaa joutua saada tulla kannattaa päästä tuntua
-    pystyä sopia kuulua onnistua ehtiä nähdä huomata löytää haluta"""
+    pystyä sopia kuulua onnistua ehtiä nähdä huomata löytää haluta käydä luulla tapahtua
+    ajatella sataa hävettää taitaa"""
 )
+# Verbs and other words that take an indirect question.
+ASKING = _words(
+    """tietää kysyä kysellä miettiä pohtia ihmetellä muistaa arvata selvittää selittää kertoa
+    katsoa nähdä kuulla ymmärtää päättää sanoa osoittaa näyttää tutkia arvioida ajatella kuvitella
+    epäselvä kysymys että"""
+)
+# Units, which are in the partitive after a number.
+UNITS = _words("g kg mg l dl cl ml m km cm mm kpl rkl tl min h vrk kk mk")
 # What comes before the negative verb in ettei, miksemme and jollet.
 ELIDED = {
     "ett": ("että", "SCONJ"),
@@ -94,9 +109,11 @@ WORDS = {
         kuha>kunhan niiku>niinkuin ennenku>ennenkuin ennekuin>ennenkuin""",
     "UPOS=ADJ": "koko viime eri ensi pikku aimo kelpo oiva tosi toissa",
     "UPOS=ADJ|ABBR=YES": "ns. nk. ent. em. ko. ao. ko>ko. ns>ns. vt. nyk. yl. mahd.",
+    "UPOS=NOUN|ABBR=YES|NUM=SG|CASE=NOM": "N:o eaa. jaa. pot. pot>pot. krt tbl inf. lab. lab",
+    "UPOS=PROPN|NUM=SG|CASE=NOM": "von van de der den af del",
     "UPOS=ADV|ABBR=YES": """esim. mm. jne. n. ym. yms. tms. ts. ml. pl. vs. eaa. jaa. eKr. jKr.
         esim>esim. jne>jne. ym>ym. yms>yms. tms>tms. mm>mm. esim jne ym yms tms
-        vs ok""",
+        vs ok i.v. p.o. s.c. i.m. iv po tarv. tarv>tarv. btw imo""",
     "UPOS=VERB|ABBR=YES|VOICE=ACT|PCP=NUT|NUM=SG|CASE=NOM": "s. k. synt.",
     "UPOS=VERB|ABBR=YES|VOICE=ACT|MOOD=IMPV|PERS=SG2": "ks. kts. vrt. huom.",
     "UPOS=ADV": """yllättävän erityisen hirveän kauhean valtavan älyttömän äärimmäisen todella
@@ -105,7 +122,7 @@ WORDS = {
         kun jos joskin ja vai no""",
     "UPOS=ADV|CLIT=S": """kuinkas>kuinka mitenkäs>miten miksis>miksi milloinkas>milloin
         koskas>koska minnes>minne entäs>entä""",
-    "UPOS=INTJ": "niin kuule kuulkaa kato no joo juu siis",
+    "UPOS=INTJ": "niin kuule kuulkaa kato no joo juu siis jeps hahaha lol omg wtf noni nonii",
     "UPOS=VERB|VOICE=ACT|INF=MA|NUM=SG|CASE=INE": "tulossa>tulla menossa>mennä",
     "UPOS=NUM|NUMTYPE=CARD|NUM=SG|CASE=NOM|STYLE=NONSTANDARD": """yks>yksi kaks>kaksi viis>viisi
         kuus>kuusi seittemän>seitsemän kaheksan>kahdeksan yheksän>yhdeksän
@@ -121,6 +138,7 @@ WORDS = {
         varmaa>varmaan ainaki>ainakin kuitenki>kuitenkin kuiteski>kuitenkin jotenki>jotenkin
         muute>muuten mite>miten ikin>ikinä aikasemmin>aikaisemmin takas>takaisin
         takasin>takaisin uudestaa>uudestaan tänää>tänään justiin>juuri niinku>niinkuin
+        just just>juuri nytte>nyt
         sielä>siellä siäl>siellä täälä>täällä viellä>vielä kui>kuinka sillee>silleen
         tällee>tälleen miks>miksi siks>siksi niiku>niinkuin mieluumin>mieluummin""",
     "UPOS=ADP|ADPTYPE=POST|STYLE=NONSTANDARD": "kans>kanssa kaa>kanssa takii>takia",
@@ -142,6 +160,7 @@ SPOKEN_PRONOUNS = (
     ("joku", "IND", "", "SG", "- jonku - - - - -"),
     ("joku", "IND", "", "PL", "jotku - - - - - -"),
     ("jokin", "IND", "", "SG", "- - jotai jossai jostai jollai joltai"),
+    ("jokin", "IND", "", "SG", "- - jtn - - - -"),
     ("moni", "IND", "", "SG", "- - montaa - - - -"),
 )
 # Contracted verbs: their present forms in the order of SPOKEN_PERSONS, the last after ei.

@@ -85,7 +85,7 @@ def revise(
             doubt = _doubt(word_class(lexeme), rivals, in_core)
             kept.append(lexeme._replace(frequency=lexeme.frequency * doubt))
     added = [*_compared_adverbs(kept), *_twins(kept), *_numerals(kept), *_negative_pronouns(kept)]
-    added += plural_nouns(kept, counts)
+    added += [*plural_nouns(kept, counts), *_counted_units(kept)]
     return merged([*kept, *written, *added])
 
 
@@ -175,6 +175,13 @@ def _twins(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
             yield lexeme._replace(pattern=adverb, frequency=lexeme.frequency * TWIN_PRIOR)
     for word in sorted(grammar.PREPOSITIONS):
         yield Lexeme(word, word, pattern_of([("", "UPOS=ADP|ADPTYPE=PREP")]), 1.0)
+
+
+def _counted_units(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
+    partitive = pattern_of([("", "UPOS=NOUN|ABBR=YES|NUM=SG|CASE=PAR")])
+    for unit in lexemes:
+        if unit.lemma in grammar.UNITS and word_class(unit) == "NOUN":
+            yield unit._replace(stem=unit.lemma, pattern=partitive)
 
 
 def _negative_pronouns(lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:

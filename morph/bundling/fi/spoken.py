@@ -27,6 +27,7 @@ RULES = (
     (r"POSS=SG2$", r"si$", "s"),  # autos
     (r"MOOD=COND", r"([aouäöy])isi(in)?$", r"\1s"),  # pitäs, tehtäs
     (r"MOOD=COND", r"([aouäöy])isi(n|t|)$", r"\1si\2"),  # sanosin
+    (r"MOOD=COND", r"([euy])[aä]is(?:i$|(i[nt])$)", r"\1is\2"),  # haluis, tajuisin
     (r"TENSE=PRESENT.(PERS|NEG)", r"([eiouyö])[aä]{1,2}(n|t|tte|)$", r"\1\1\2"),  # tajuu, rupeen
     (r"UPOS=ADJ(?!.*POSS)", r"^e[aä](?![aä])", "ee"),  # hirveen
     (r"UPOS=ADJ.*SG\|CASE=PAR$", r"^e([aä])\1$", r"eet\1"),  # hirveetä

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import zip_longest
 from pathlib import Path
 
 from morph.bundling.fi.affixes import NEGATIVES
 from morph.bundling.fi.frequency import Index, rarity_of
-from morph.bundling.fi.grammar import ELIDED, PLURAL_NOUNS
-from morph.bundling.fi.tags import CASES, PERSONS, fields_of, tag_of, universal, upos_of
+from morph.bundling.fi.grammar import ASKING, ELIDED, PLURAL_NOUNS
+from morph.bundling.fi.tags import CASES, PERSONS, VERBS, fields_of, tag_of, universal, upos_of
 from morph.bundling.genres import sentences_with
 from morph.lexicon.language import GoldWord, Language
 from morph.training.data.agreement import loose_lemma
@@ -57,6 +58,7 @@ OLD_LABELS = {
     "SUBCAT_Rel": ("PRONTYPE", "REL"),
     "SUBCAT_Interr": ("PRONTYPE", "INT"),
 }
+PROGRESSIVES = {"tulossa": "tulla", "menossa": "mennä"}
 ONLY_IN_OLD_TAGS = ("AdpType", "PronType", "Connegative")
 # The fields of the old tags that still hold for each UPOS.
 NOMINAL = ("NUM", "CASE", "POSS")
@@ -76,7 +78,9 @@ def training_sentences(path: Path, language: Language) -> list[list[GoldWord]]:
     for sentence, is_ud in zip(read_treebank(path), has_ud_labels, strict=True):
         labelled = map(completed if is_ud else modernise, sentence)
         words = [part for word in labelled for part in syntactic_words(word)]
-        sentences.append(words if is_ud else list(with_connegatives(list(map(correct, words)))))
+        if not is_ud:
+            words = list(map(without_third_person, with_connegatives(list(map(correct, words)))))
+        sentences.append(list(with_questions(list(map(updated, words)))))
     return sentences
 
 
@@ -108,6 +112,35 @@ def with_connegatives(sentence: Sequence[GoldWord]) -> Iterator[GoldWord]:
             word = word._replace(feats="Connegative=Yes|Mood=Cnd|VerbForm=Fin")
         negated = word.lemma == "ei" or (negated and word.upos not in ("PUNCT", "SCONJ"))
         yield word
+
+
+def without_third_person(word: GoldWord) -> GoldWord:
+    """The old tags have no zero person, so their third may be either."""
+    if word.upos in VERBS and "Number=Sing|Person=3" in (word.feats or ""):
+        return word._replace(feats=(word.feats or "").replace("|Person=3", ""))
+    return word
+
+
+def updated(word: GoldWord) -> GoldWord:
+    """Mends the labels that later releases changed."""
+    form, feats = word.form.lower(), word.feats or ""
+    if form in PROGRESSIVES and word.upos == "NOUN":
+        return GoldWord(word.form, PROGRESSIVES[form], "VERB", "Case=Ine|VerbForm=Inf")
+    if form == "ollut" and "Voice=Pass" in feats:  # not the plural of oltu
+        return word._replace(feats=feats.replace("Plur", "Sing").replace("Pass", "Act"))
+    return word
+
+
+def with_questions(sentence: Sequence[GoldWord]) -> Iterator[GoldWord]:
+    """The old tags often take the mikä of an indirect question for a relative pronoun."""
+    before = None
+    for word, after in zip_longest(sentence, sentence[1:]):
+        asks = before is None or before.lemma in ASKING or (after and after.form == "tahansa")
+        if word.lemma == "mikä" and word.feats and asks:
+            yield word._replace(feats=word.feats.replace("PronType=Rel", "PronType=Int"))
+        else:
+            yield word
+        before = before if word.upos in ("PUNCT", "ADV") else word
 
 
 def syntactic_words(word: GoldWord) -> Iterator[GoldWord]:
