@@ -24,10 +24,11 @@ from morph.training.guesser.folds import lemma_folds
 from morph.training.loop import Run
 from morph.training.ranker import Lessons
 
-STEPS = ("case", "diacritics", "compounds", "rare names", "as typed", "agreement")
+STEPS = ("case", "diacritics", "compounds", "rare names", "as typed", "agreement", "small names")
 GUESSER = Settings(letter=6, bag=16, hidden=96, width=24)
 CANDIDATES = 12
 CAPITALISED, TAILED = 0.1, 0.05  # shares of the guesser's words
+FUSED = 0.3  # of the forms that can take a tail which is a word itself, as miał + em
 GUESSER_WORDS = 700_000
 FOLDS, FOLDS_USED = 5, 3
 THRESHOLD = 0.05
@@ -109,13 +110,15 @@ def _sample_words(language: Language, tag_counts: Mapping[str, int], seed: int) 
         cells[id(each.pattern)].weight * (3 if each.frequency else 1) * (1 if each.parts else 3)
         for each in lexemes
     ]
+    fusing = [tail for tail in language.tails if tail.words]
     words: dict[str, dict[str, tuple[str, ...]]] = {}
     for lemma, stem, pattern, *_ in chance.choices(lexemes, weights, k=GUESSER_WORDS):
         options, cumulative, _ = cells[id(pattern)]
         (prefix, suffix), tags = chance.choices(options, cum_weights=cumulative)[0]
         form = prefix + stem + suffix
-        if language.tails and chance.random() < TAILED:
-            tail = chance.choice(language.tails)
+        fused = [tail for tail in fusing if tags[0] in tail.tags]
+        if language.tails and chance.random() < (FUSED if fused else TAILED):
+            tail = chance.choice(fused or language.tails)
             tailed = tuple(tail.tags[tag] for tag in tags if tag in tail.tags)
             if tailed and tail.suits(form):
                 form, tags = form + tail.text, tailed

@@ -47,8 +47,8 @@ def unlabelled(path: Path, rules: Path) -> list[Text]:
     return found
 
 
-def add_sentences(language: str, data: Path) -> None:
-    path = BUNDLED / language
+def add_sentences(language: str, data: Path, models: Path = BUNDLED) -> None:
+    path = models / language
     texts = labelled(data / TREEBANKS[language])
     extra = unlabelled(data / f"unlabelled/{language}.txt.xz", path)
     analyzer, count = morph.load(path), PARTS[language]
