@@ -26,9 +26,8 @@ public class Morfologik {
         try (var lines = new BufferedWriter(new OutputStreamWriter(output, utf8), BUFFER)) {
             for (String token = tokens.readLine(); token != null; token = tokens.readLine()) {
                 for (WordData analysis : analyses(token)) {
-                    for (CharSequence field : new CharSequence[] {token, analysis.getStem()}) {
-                        lines.append(field).write('\t');
-                    }
+                    lines.append(token).write('\t');
+                    lines.append(analysis.getStem()).write('\t');
                     lines.append(analysis.getTag()).write('\n');
                 }
                 lines.write('\n');
