@@ -206,7 +206,8 @@ class Analyzer:
         self, lemma: str, *, upos: str | None = None, feats: str | None = None
     ) -> list[Form]:
         """The lemma's forms; only those of `upos`, and with all of `feats`, if these are given."""
-        return self._generator.generate(normalize(lemma), upos, feats, self._guesses)
+        with _collector_paused(True):  # a Finnish lemma has thousands of forms
+            return self._generator.generate(normalize(lemma), upos, feats, self._guesses)
 
     @functools.cached_property
     def _generator(self) -> Generator:

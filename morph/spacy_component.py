@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterable, Iterator
-from itertools import batched, chain, groupby
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, batched, chain, groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from spacy.language import Language
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from morph.analyzer import Analyzer
 
 LONG_RUN = re.compile(r"(?<!\S)\S{1000,}")
+BLANK_LINE = "\n\n"
 SETTINGS = {"model": None, "lexicon": None}
 
 
@@ -45,7 +47,7 @@ class MorphComponent:
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 1000) -> Iterator[Doc]:
         for batch in batched(docs, batch_size, strict=False):
-            sentences = [sentence for doc in batch for sentence in self._sentences(doc)]
+            sentences = list(self._sentences(batch))
             chosen = self._choose([[token.text for token in sentence] for sentence in sentences])
             for token, analysis in zip(chain(*sentences), chosen, strict=True):
                 token.lemma_, token.tag_ = analysis.lemma, analysis.tag
@@ -60,16 +62,19 @@ class MorphComponent:
             return chain(*self._analyzer.tag(sentences))
         return (analyses[0] for analyses in self._analyzer.analyze(chain(*sentences)))
 
-    def _sentences(self, doc: Doc) -> list[list[Token]]:
+    def _sentences(self, docs: Sequence[Doc]) -> Iterator[list[Token]]:
         """spaCy's tokens, in the sentences of an earlier component or else in our own."""
-        if doc.has_annotation("SENT_START"):
-            starts = [sentence.start_char for sentence in doc.sents]
-        else:
-            starts = [
-                sentence[0].start for sentence in self._tokenizer.split(_short_runs(doc.text))
-            ]
-        words = (token for token in doc if not token.is_space)
-        return [list(run) for _, run in groupby(words, lambda token: bisect(starts, token.idx))]
+        texts = ["" if doc.has_annotation("SENT_START") else doc.text for doc in docs]
+        # At once, as a call costs more than a short text does. A blank line ends any sentence.
+        found = self._tokenizer.in_characters(_short_runs(BLANK_LINE.join(texts)))
+        ours = [at[word] for each, at, _ in found for word in each.sentence_offsets[:-1].tolist()]
+        origins = accumulate((len(text) + len(BLANK_LINE) for text in texts), initial=0)
+        for doc, text, origin in zip(docs, texts, origins, strict=False):
+            starts = ours if text else [origin + sentence.start_char for sentence in doc.sents]
+            words = [token for token in doc if not token.is_space]
+            numbers = [bisect(starts, origin + token.idx) for token in words]
+            for _, run in groupby(zip(numbers, words, strict=True), itemgetter(0)):
+                yield [token for _, token in run]
 
 
 def _short_runs(text: str) -> str:

@@ -46,6 +46,7 @@ class Generator:
         # A model of format 1 goes on giving what it gave.
         self._is_ranked = len(lexicon.rarities) > 0
         self._head_of = head_of if takes_new_parts(lexicon) else str
+        self._group = functools.cache(self._find_group)
         self._wanted_tags = functools.lru_cache(64)(self._find_tags)
         self._cells: dict[tuple[object, ...], list[Cell]] = {}
         self._cell_count = 0
@@ -130,7 +131,7 @@ class Generator:
                     cells.append((prefix, suffix, name, upos, feats, group, rarity))
         return cells
 
-    def _group(self, tag: int, has_tail: bool, is_filtered: bool) -> int:
+    def _find_group(self, tag: int, has_tail: bool, is_filtered: bool) -> int:
         """Standard forms precede others, and bare ones those with tails or possessors.
 
         In a whole paradigm, the forms of one tag also stay together.

@@ -1,6 +1,7 @@
 """`morph generate`: a line for each form of each lemma."""
 
 import argparse
+import functools
 import itertools
 import sys
 
@@ -20,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     analyzer = ModelSpec(**model_options(args)).load()
-    status = 0
+    status, escaped_tag = 0, functools.cache(escaped)
     for lemma in itertools.chain.from_iterable(word_blocks(args)):
         forms, shown = analyzer.generate(lemma, upos=args.upos, feats=args.feats), escaped(lemma)
         if not forms:
@@ -30,7 +31,7 @@ def run(args: argparse.Namespace) -> int:
             write([json_line("lemma", lemma, "forms", forms)])
         else:
             write(
-                f"{escaped(form)}\t{shown}\t{upos}\t{feats}\t{escaped(tag)}\t{origin}\n"
+                f"{escaped(form)}\t{shown}\t{upos}\t{feats}\t{escaped_tag(tag)}\t{origin}\n"
                 for form, upos, feats, tag, origin in forms
             )
     return status

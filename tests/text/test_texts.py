@@ -119,3 +119,29 @@ def test_spacy_finds_the_component(tmp_path):
             ("tunne", "NOUN"),
         ]
         assert doc[2].morph.get("Case") == ["Par"] and doc[4].pos_ == "SPACE" and not len(empty)
+
+
+def test_spacy_gives_a_text_the_same_among_others():
+    from morph.spacy_component import MorphComponent  # not above, or the last test proves nothing
+
+    nlp = spacy.blank("fi")
+    component = MorphComponent(morph.load("fi"))
+    texts = [
+        "Se oli outo",
+        "",
+        "tunne häntä. En tunne",
+        " \n",
+        "En tunne häntä. Se oli outo tunne.",
+    ]
+
+    def sentences(docs):
+        return [[token.text for token in each] for each in component._sentences(docs)]
+
+    docs = [*map(nlp, texts), spacy.tokens.Doc(nlp.vocab, ["a", "b"], sent_starts=[True, True])]
+    assert sentences(docs) == [each for doc in docs for each in sentences([doc])]
+    assert sentences(docs)[-4:] == [
+        ["En", "tunne", "häntä", "."],
+        ["Se", "oli", "outo", "tunne", "."],
+        ["a"],
+        ["b"],
+    ]
