@@ -3,7 +3,7 @@
 import math
 import random
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import compress
 
 import morph
@@ -28,17 +28,24 @@ def mistyped(
 ) -> Iterator[tuple[GoldWord, str, float]]:
     """Words with a spelling that the model can restore, and the share of their uses to give it."""
     steps, rules = analyzer.folder.manifest.steps, _rules_of(analyzer.lexicon)
-    titles = [word.form for word in words if "small names" in steps and word.form.istitle()]
-    known = set(compress(titles, analyzer.knows(titles)))
+    names = _own_names(analyzer, words) if "small names" in steps else set()
     for word, count in words.items():
         bare, sample = word.form.translate(UNACCENTED), BARE_SAMPLE if count <= RARE else 1
         if "diacritics" in steps and bare != word.form and chance.random() < sample:
             yield word, bare, BARE_USES / sample
-        if word.form in known and word.upos == "PROPN":
+        if word.form in names and word.upos == "PROPN":
             yield word, word.form.lower(), SMALL_USES
         if "as typed" in steps and word.form.isalpha() and chance.random() < FAULTY_SAMPLE:
             for form in _faulty(word.form, rules, chance):
                 yield word, form, FAULTY_WEIGHT / count
+
+
+def _own_names(analyzer: morph.Analyzer, words: Iterable[GoldWord]) -> set[str]:
+    """The listed names that are no foreign words in small letters, as those in titles are."""
+    titles = [word.form for word in words if word.upos == "PROPN" and word.form.istitle()]
+    known = list(compress(titles, analyzer.knows(titles)))
+    small = zip(known, analyzer.analyze(map(str.lower, known)), strict=True)
+    return {form for form, found in small if all("Foreign=Yes" not in each.feats for each in found)}
 
 
 def with_bare_copies(
