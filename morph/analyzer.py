@@ -179,8 +179,9 @@ class Analyzer:
         tokens = np.fromiter(map(ids.__getitem__, itertools.chain(*listed)), np.int32)
         words = list(ids)
         results = self._results(words)
-        rows, _ = self.context.choose(words, to_batch(results), tokens, np.array(offsets))
-        rows, places = np.unique(rows, return_inverse=True)
+        batch, context = to_batch(results), self.context
+        choices, _ = context.choose(context.describe(words, batch), tokens, np.array(offsets))
+        rows, places = np.unique(batch.offsets[tokens] + choices, return_inverse=True)
         with _collector_paused(len(tokens) > CHUNK):
             analyses = to_analyses(results._replace(readings=results.readings[rows]), self.tagset)
             chosen = list(map(analyses.__getitem__, places.tolist()))

@@ -11,23 +11,29 @@ from morph.bundling.pl import recipe as polish
 from morph.bundling.sentences import add_sentences
 from morph.model_folder.folder import BUNDLED
 from morph.training.context import train_context
+from morph.training.context.teacher import Teaching
+from morph.training.lines import read_blocks
 from morph.training.loop import Run
 
 RECIPES = {"fi": finnish, "pl": polish}
+TEACHER, TEXT = "FacebookAI/xlm-roberta-base", "unlabelled/{}.txt.xz"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("language", choices=RECIPES)
     parser.add_argument("--data", type=Path, required=True, help="the folder with the treebanks")
+    parser.add_argument("--checkpoints", type=Path, help="a folder, from which a rerun resumes")
     args = parser.parse_args()
-    recipe, path, run = RECIPES[args.language], BUNDLED / args.language, Run()
+    recipe, path = RECIPES[args.language], BUNDLED / args.language
+    run = Run(checkpoints=args.checkpoints)
+    teaching = Teaching(TEACHER, read_blocks(str(args.data / TEXT.format(args.language))))
     treebank = recipe.treebank(args.data)
     language = replace(recipe.language(), rewrites=recipe.rewrites(args.data))
     folder = build(path, language, treebank, recipe.CARD, run)
     add_scores(folder, treebank, recipe.other_genres(args.data), recipe.fused_words(treebank), run)
-    train_context(morph.load(path), treebank, run=run)
     add_sentences(args.language, args.data)
+    train_context(morph.load(path), treebank, run=run, teaching=teaching)
 
 
 if __name__ == "__main__":

@@ -4,19 +4,20 @@ The sums are of whole numbers, which the compiler may reorder into vector instru
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from morph._native.loader import kernel
-from morph.analysis import AnalysisBatch
-from morph.arrays.ragged import Table
+from morph._native.intrinsics import prefetch
+from morph._native.loader import inlined, kernel
+from morph.analysis import AnalysisBatch, Origin
+from morph.arrays.ragged import Table, columns
 from morph.context.features import (
     AVERAGED,
     LEMMA,
     LEMMA_AS_CLUE,
     POSSIBLE,
-    PRIOR,
     PRIOR_NATS,
     SCORED,
     TAG_COLUMNS,
@@ -28,11 +29,35 @@ from morph.context.features import (
 )
 from morph.lexicon.tagset import Tagset
 
-WIDTH = 64
 UNIT = 64  # the table holds a number in a byte, in this many steps a unit
 SLOTS = 1 << 22  # a key's low bits are its slot, and no two keys of a table share one
 # With an untrained network, a reading's odds are those that the analyser gave it.
 USUAL_TRUST = round(PRIOR_NATS * WHOLE * UNIT)
+USER = int(Origin.USER)
+NEGLIGIBLE = 12  # nats
+AHEAD = 4  # tokens
+
+# The table's rows for the last four of `Features.row_keys`, and then the reading's own numbers.
+Row = columns("lemma ending kind trust tag prior")
+
+
+class Described(NamedTuple):
+    """All that the context step needs of some distinct words."""
+
+    vectors: Table  # a word's own features, plus the mean and the maximum of its readings, in UNITs
+    choices: Table  # its first row, and how many it may choose from
+    rows: Table
+
+
+class Chosen(NamedTuple):
+    places: Table  # of each token's likeliest analysis, in its word's set
+    chances: Table
+
+
+class Tables(NamedTuple):
+    values: Table
+    tags: Table  # filled as tags occur: a model may have far more of them than any text
+    sharpness: float  # the factor of the logits that makes probabilities honest
 
 
 class Vocabulary:
@@ -40,7 +65,7 @@ class Vocabulary:
 
     def __init__(self, keys: Table) -> None:
         self.keys = keys
-        self._slots = np.zeros(SLOTS, np.uint16)
+        self._slots = np.zeros(SLOTS, np.int32)
         self._slots[keys[1:] % SLOTS] = np.arange(1, len(keys))
 
     def rows(self, keys: Table) -> Table:
@@ -57,105 +82,113 @@ class Vocabulary:
 class Embeddings:
     """Thread-safe: threads that meet the same new tag write the same numbers."""
 
-    def __init__(self, keys: Table, values: Table, tagset: Tagset, letters: Table) -> None:
-        self._vocabulary, self._values = Vocabulary(keys), values
+    def __init__(self, stored: Mapping[str, Table], tagset: Tagset, letters: Table) -> None:
+        self._vocabulary, values = Vocabulary(stored["keys"]), stored["values"]
         self._tagset, self._letters = tagset, letters
-        # Filled as tags occur: a model may have far more of them than any text.
-        self._tags = np.zeros((len(tagset), TAG_COLUMNS, WIDTH), np.int16)
-        self._classes = np.zeros(len(tagset), np.int32)
+        tags = np.zeros((len(tagset), TAG_COLUMNS, values.shape[1]), np.int16)
+        self.tables = Tables(values, tags, float(stored.get("sharpness", [1])[0]))
+        self._classes = np.zeros((len(tagset), 2), np.int32)
         self._filled = np.zeros(len(tagset), bool)
 
-    def features(self, words: Sequence[str], batch: AnalysisBatch) -> Features:
+    def _features(self, words: Sequence[str], batch: AnalysisBatch) -> Features:
         for tag in set(batch.tag_ids[~self._filled[batch.tag_ids]].tolist()):
             keys = tag_keys(*self._tagset.row(tag))
-            self._tags[tag] = self._values[self._vocabulary.rows(keys)].sum(axis=0)
-            self._classes[tag], self._filled[tag] = keys[0, 0], True
+            self.tables.tags[tag] = self.tables.values[self._vocabulary.rows(keys)].sum(axis=0)
+            self._classes[tag], self._filled[tag] = keys[:2, 0], True
         return self._vocabulary.looked_up(features_of(words, batch, self._letters, self._classes))
 
-    def word_vectors(self, features: Features) -> Table:
-        """Each word's own features, plus the mean and the maximum of its readings, in UNITs."""
-        vectors = np.empty((len(features.word_keys), WIDTH), np.int16)
-        sums, most = np.empty(WIDTH, np.int32), np.empty(WIDTH, np.int16)
-        _sum_words(features, self._values, self._tags, sums, most, vectors)
-        return vectors
-
-    def best_rows(
-        self, features: Features, row_ends: Table, words: Table, states: Table
-    ) -> tuple[Table, Table]:
-        """Each token's likeliest row, and its probability. The earlier row wins a tie."""
-        best, state = np.empty(len(words), np.int32), np.empty(WIDTH, np.int32)
-        chances = np.ones(len(words), np.float32)
-        tables = self._values, self._tags
-        _choose_rows(features, *tables, row_ends, words, states, state, best, chances)
-        return best, chances
+    def describe(self, words: Sequence[str], batch: AnalysisBatch) -> Described:
+        features, width = self._features(words, batch), self.tables.values.shape[1]
+        described = Described(
+            np.empty((len(words), width), np.int16),
+            np.empty((len(words), 2), np.int32),
+            np.empty((len(batch.tag_ids), len(Row)), np.int32),
+        )
+        room = np.empty(width, np.int32), np.empty(width, np.int16)
+        _describe(features, self.tables, batch.origins, *room, described)
+        return described
 
 
 @kernel
-def _sum_words(
-    features: Features, values: Table, tags: Table, sums: Table, most: Table, vectors: Table
+def _describe(
+    features: Features, tables: Tables, origins: Table, sums: Table, most: Table, out: Described
 ) -> None:
-    offsets = features.row_offsets
+    values, tags, offsets, width = tables.values, tables.tags, features.row_offsets, len(sums)
     for word in range(len(offsets) - 1):
-        for index in range(WIDTH):
+        for index in range(width):
             sums[index], most[index] = WHOLE // 2, -32768
         for column in range(WORD_COLUMNS):
             key = features.word_keys[word, column]
-            for index in range(WIDTH):
+            for index in range(width):
                 sums[index] += WHOLE * values[key, index]
-        for row in range(offsets[word], offsets[word + 1]):
+        first, end, own = offsets[word], offsets[word + 1], 0
+        for row in range(first, end):
             key, tag = features.row_keys[row, LEMMA_AS_CLUE], features.row_tags[row]
             weight = features.row_weights[row]
-            for index in range(WIDTH):
+            for index in range(width):
                 sums[index] += weight * (tags[tag, AVERAGED, index] + values[key, index])
-            for index in range(WIDTH):
+            for index in range(width):
                 most[index] = max(most[index], tags[tag, POSSIBLE, index])
-        for index in range(WIDTH):
-            vectors[word, index] = sums[index] // WHOLE + most[index]
+            for column in range(Row.tag):
+                out.rows[row, column] = features.row_keys[row, LEMMA + column]
+            out.rows[row, Row.tag], out.rows[row, Row.prior] = tag, features.row_priors[row]
+            own += origins[row] == USER
+        for index in range(width):
+            out.vectors[word, index] = sums[index] // WHOLE + most[index]
+        # A user's own entries come first, and leave no other choice.
+        out.choices[word, 0], out.choices[word, 1] = first, own if own else end - first
 
 
+@inlined
 def _match(state: Table, vector: Table) -> int:
-    total = 0
-    for index in range(WIDTH):
-        total += state[index] * vector[index]
-    return total
+    total = np.int32(0)
+    for index in range(len(state)):
+        total = np.int32(total + np.int32(state[index]) * np.int32(vector[index]))
+    return int(total)
 
 
 @kernel
-def _choose_rows(
-    features: Features,
-    values: Table,
-    tags: Table,
-    row_ends: Table,
+def choose_rows(
+    described: Described,
+    tables: Tables,
     words: Table,
+    tokens: Table,
     states: Table,
     state: Table,
-    best: Table,
+    places: Table,
     chances: Table,
 ) -> None:
-    keys = features.row_keys
-    for token in range(len(words)):
-        first, end = features.row_offsets[words[token]], row_ends[words[token]]
-        best[token] = first
-        if end - first == 1:
-            continue
-        for index in range(WIDTH):
-            state[index] = np.int32(states[token, index] * np.float32(WHOLE))
-        trust = USUAL_TRUST + _match(state, values[keys[first, PRIOR]])
-        lexical = highest = 0
+    """`tokens` and `states` are those of one grid. The earlier row wins a tie."""
+    rows, values, width = described.rows, tables.values, len(state)
+    for at, token in enumerate(tokens):
+        if at + AHEAD < len(tokens):
+            ahead = described.choices[words[tokens[at + AHEAD]], 0]
+            prefetch(rows.ctypes.data + ahead * rows.strides[0])
+        first, count = described.choices[words[token], 0], described.choices[words[token], 1]
+        best = 0
         total = 1.0  # the odds of the rows so far, against the best of them
-        for row in range(first, end):
-            same = row > first
-            for column in range(LEMMA, PRIOR):
-                same = same and keys[row, column] == keys[row - 1, column]
-            if not same:
-                lexical = 0
-                for column in range(LEMMA, PRIOR):
-                    lexical += _match(state, values[keys[row, column]])
-            score = lexical + _match(state, tags[features.row_tags[row], SCORED])
-            score += trust * features.row_priors[row] // WHOLE
-            if row > first:
-                odds = math.exp(-abs(score - highest) / (WHOLE * UNIT))
-                total = total * odds + 1 if score > highest else total + odds
-            if row == first or score > highest:
-                best[token], highest = row, score
-        chances[token] = 1 / total
+        if count > 1:
+            for index in range(width):
+                steps = np.int32(states[at, index] * np.float32(WHOLE))
+                state[index] = min(max(steps, -32767), 32767)
+            trust = USUAL_TRUST + _match(state, values[rows[first, Row.trust]])
+            lexical = highest = 0
+            for row in range(first, first + count):
+                same = row > first
+                for column in range(Row.trust):
+                    same = same and rows[row, column] == rows[row - 1, column]
+                if not same:
+                    lexical = 0
+                    for column in range(Row.trust):
+                        lexical += _match(state, values[rows[row, column]])
+                score = lexical + _match(state, tables.tags[rows[row, Row.tag], SCORED])
+                score += trust * rows[row, Row.prior] // WHOLE
+                if row > first:
+                    lead = abs(score - highest) * (tables.sharpness / (WHOLE * UNIT))
+                    odds = math.exp(-lead) if lead < NEGLIGIBLE else 0.0
+                    total = total * odds + 1 if score > highest else total + odds
+                if row == first or score > highest:
+                    best, highest = row - first, score
+        if states.shape[1] > width:  # the logit that no row is right, which version 1 lacks
+            total *= 1 + math.exp(min(states[at, width] * tables.sharpness, NEGLIGIBLE))
+        places[token], chances[token] = best, 1 / total

@@ -32,7 +32,9 @@ LONGEST_SUFFIX = 4
 START_LENGTH = 3
 # Whether the word has diacritics, or seems to lack them: it tells how its neighbours were typed.
 TYPING = FIRST_SUFFIX + LONGEST_SUFFIX
-WORD_COLUMNS = TYPING + 1
+LONG_SUFFIX, TAG_SET = TYPING + 1, TYPING + 2  # the last stands for all of the word's likely tags
+LONG_SUFFIX_LENGTH = 6
+WORD_COLUMNS = TAG_SET + 1
 
 # The columns of `Features.row_keys`. The first tells neighbours what a word may be, and the rest
 # score the reading. The last is scaled by the row's prior.
@@ -43,11 +45,14 @@ LEMMA_ENDING_LENGTH = 3
 # The columns of `tag_keys`: a feature has a vector for each way in which it is used.
 AVERAGED, POSSIBLE, SCORED = range(3)
 TAG_COLUMNS = 3
+# The features in which words agree, so that a tag has a key for each group's values together.
+AGREEING = ("Animacy Case Gender Number", "Case Number", "Gender Number", "Number Person")
 
 RESTORED = int(Origin.RESTORED)
 WHOLE = 256  # weights and priors are whole numbers, in this many steps a unit
 SMALLEST_SCORE = 1e-4
 PRIOR_NATS = -math.log(SMALLEST_SCORE)  # the size of a prior's unit
+LIKELY_PRIOR = -WHOLE // 2  # that of a score of 0.01
 
 
 class Features(NamedTuple):
@@ -67,9 +72,12 @@ class Text(NamedTuple):
 
 
 def tag_keys(native: str, upos: str, feats: str) -> Table:
-    """A row for the UPOS, the tag's name, and each feature alone and with the UPOS."""
+    """Rows for the UPOS, the tag's name, each feature alone and with the UPOS, and the groups."""
     features = feats.split("|")
     names = [upos, f"\t{native}", *features, *(f"{upos}\t{feature}" for feature in features)]
+    for group in map(str.split, AGREEING):
+        values = [each for each in features if each.partition("=")[0] in group]
+        names += ["\n".join(["", *group, *values])] * (len(values) > 1)
     keys = [[zlib.crc32(name.encode(), use) >> 1 for use in range(TAG_COLUMNS)] for name in names]
     return np.array(keys, np.int32)
 
@@ -77,7 +85,7 @@ def tag_keys(native: str, upos: str, feats: str) -> Table:
 def features_of(
     words: Sequence[str], batch: AnalysisBatch, letters: Table, classes: Table
 ) -> Features:
-    """`letters` is the lexicon's table of cases, and `classes` has a key for each tag's UPOS."""
+    """`letters` is the lexicon's table of cases, and `classes` has each tag's first two keys."""
     scores = np.maximum(batch.scores, np.float32(SMALLEST_SCORE))
     roots = np.sqrt(scores)  # so that an unlikely reading still shows
     weights = roots / np.repeat(np.add.reduceat(roots, batch.offsets[:-1]), np.diff(batch.offsets))
@@ -150,8 +158,10 @@ def _hash_features(
             word_keys[word, column] = _hash(letters, text, suffix, end, column)
         typing = _has_accents(letters, text, start, end) + 2 * (origin == RESTORED)
         word_keys[word, TYPING] = mix(mix(TYPING << 16, typing), TYPING)
+        suffix = max(start, end - LONG_SUFFIX_LENGTH)
+        word_keys[word, LONG_SUFFIX] = _hash(letters, text, suffix, end, LONG_SUFFIX)
         lemma = -1
-        whole = ending = look = 0
+        whole = ending = look = tag_set = 0
         for row in range(offsets[word], offsets[word + 1]):
             if lemma_ids[row] != lemma:
                 lemma = lemma_ids[row]
@@ -159,10 +169,13 @@ def _hash_features(
                 whole = _hash(letters, text, start, end, FORM)
                 ending = _hash(letters, text, max(start, end - LEMMA_ENDING_LENGTH), end, 16)
                 look = 2 * _casing(letters, text, start, end) + int(whole == form)
-            word_class = classes[features.row_tags[row]]
+            word_class = classes[features.row_tags[row], 0]
+            if features.row_priors[row] >= LIKELY_PRIOR:
+                tag_set += mix(classes[features.row_tags[row], 1], TAG_SET)
             group = mix(whole, word_class)
             row_keys[row, LEMMA_AS_CLUE] = mix(group, LEMMA_AS_CLUE)
             row_keys[row, LEMMA] = mix(group, LEMMA)
             row_keys[row, LEMMA_ENDING] = mix(ending, word_class)
             row_keys[row, KIND] = mix(mix(word_class, origins[row]), look)
             row_keys[row, PRIOR] = mix(mix(PRIOR << 8, origin), PRIOR)
+        word_keys[word, TAG_SET] = mix(tag_set, TAG_SET)

@@ -1,14 +1,11 @@
 """Runs the context network over a stream of sentences."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
-import pyarrow as pa
-from numpy.typing import ArrayLike
 
-from morph.analysis import AnalysisBatch, Origin
-from morph.arrays.ragged import Table
-from morph.context.embeddings import WIDTH, Embeddings
+from morph.arrays.ragged import Ids, Table
+from morph.context.embeddings import Chosen, Described, Embeddings, choose_rows
 from morph.lexicon.tagset import Tagset
 from morph.model_folder.files import CONTEXT_FILE, EMBEDDINGS_FILE, require_context
 from morph.model_folder.folder import ModelFolder
@@ -18,11 +15,16 @@ GRID_TOKENS = 1024  # at a time, so that the layers stay in the processor's cach
 LONGEST_PIECE = 256  # a longer sentence is read in pieces
 
 
-def token_grids(sentence_offsets: Table, size: int) -> Iterator[Table]:
+def token_grids(
+    sentence_offsets: Table, size: int, longest: int = LONGEST_PIECE
+) -> Iterator[Table]:
     """Every token once, in grids of about `size`. A column is a sentence, so none is padded."""
     tokens = np.arange(sentence_offsets[-1])
+    if len(sentence_offsets) == 2 and 0 < len(tokens) <= longest:
+        yield tokens[:, None]  # a call on one sentence would spend a tenth of its time below
+        return
     places = tokens - np.repeat(sentence_offsets[:-1], np.diff(sentence_offsets))
-    starts = np.flatnonzero(places % LONGEST_PIECE == 0)
+    starts = np.flatnonzero(places % longest == 0)
     lengths = np.diff(starts, append=len(tokens))
     for length in np.flatnonzero(np.bincount(lengths)).tolist():
         equal = starts[lengths == length]
@@ -36,39 +38,16 @@ class ContextModel:
 
     def __init__(self, folder: ModelFolder, tagset: Tagset, letters: Table) -> None:
         require_context(folder.path)
-        table = folder.read_arrays(EMBEDDINGS_FILE)
-        self._embeddings = Embeddings(table["keys"], table["values"], tagset, letters)
+        embeddings = Embeddings(folder.read_arrays(EMBEDDINGS_FILE), tagset, letters)
+        self.describe, self._tables = embeddings.describe, embeddings.tables
         self._network = onnx_network(folder.read(CONTEXT_FILE))
 
-    def choose(
-        self,
-        words: pa.StringArray | Sequence[str],
-        batch: AnalysisBatch,
-        token_words: ArrayLike,
-        sentence_offsets: ArrayLike,
-    ) -> tuple[Table, Table]:
-        """The row of `batch` that suits each token, and its probability.
-
-        Tokens are indices into the distinct words.
-        """
-        word_ids = np.asarray(token_words, np.int32)
-        chosen, chances = np.empty(len(word_ids), np.int32), np.empty(len(word_ids), np.float32)
-        if not len(word_ids):
-            return chosen, chances
-        embeddings, row_ends = self._embeddings, _ends_of_choices(batch)
-        forms = words.to_pylist() if isinstance(words, pa.Array) else words
-        features = embeddings.features(forms, batch)
-        vectors = embeddings.word_vectors(features)
-        for grid in token_grids(np.asarray(sentence_offsets), GRID_TOKENS):
-            ids = word_ids.take(grid)
-            states = self._network(vectors.take(ids, axis=0)).reshape(-1, WIDTH)
-            best = embeddings.best_rows(features, row_ends, ids.ravel(), states)
-            chosen[grid.ravel()], chances[grid.ravel()] = best
-        return chosen, chances
-
-
-def _ends_of_choices(batch: AnalysisBatch) -> Table:
-    """A user's own entries come first, and leave no other choice."""
-    starts = batch.offsets[:-1]
-    own = np.add.reduceat(batch.origins == Origin.USER, starts, dtype=np.int32)
-    return np.where(own, starts + own, batch.offsets[1:]).astype(np.int32)
+    def choose(self, described: Described, words: Ids, sentence_offsets: Table) -> Chosen:
+        """`words` has each token's index among the described words."""
+        chosen = Chosen(np.empty(len(words), np.int32), np.empty(len(words), np.float32))
+        state = np.empty(described.vectors.shape[1], np.int16)
+        for grid in token_grids(sentence_offsets, GRID_TOKENS):
+            states = self._network(described.vectors.take(words.take(grid), axis=0))
+            states = states.reshape(grid.size, -1)
+            choose_rows(described, self._tables, words, grid.ravel(), states, state, *chosen)
+        return chosen

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from morph.analysis import AnalysisBatch
-from morph.arrays.buffers import integer_array, lookup, spelled_out, strings_of, take
+from morph.arrays.buffers import integer_array, lookup, strings_of, take
 from morph.arrays.ragged import Ids, distinct, offsets_of, owners_of
 from morph.text.batch import WordBatch
 from morph.text.foreign import ForeignFinder
@@ -36,9 +36,9 @@ class Annotator:
     def __init__(self, analyzer: Analyzer, disambiguate: bool) -> None:
         self.settings = analyzer, disambiguate
         self._tagset = analyzer.tagset
-        self._cache = WordCache(analyzer)
-        self.tokenizer = Tokenizer(analyzer.folder.path, self._cache.vocabulary, self._cache)
         self._context = analyzer.context if disambiguate else None
+        self._cache = WordCache(analyzer, self._context)
+        self.tokenizer = Tokenizer(analyzer.folder.path, self._cache.vocabulary, self._cache)
         self._find_foreign = ForeignFinder(analyzer.lexicon, analyzer.tagset)
 
     def row_groups(self, batches: Iterable[WordBatch]) -> Iterator[RowGroup]:
@@ -60,22 +60,12 @@ class Annotator:
 
     def choices(self, ids: Ids, sentence_offsets: Ids) -> tuple[list[int], list[float]]:
         """For each word, the index of its chosen analysis and that one's probability."""
-        word_ids, form_ids = distinct(ids, len(self._cache.vocabulary))
-        forms, analyses = self._cache.vocabulary.take(word_ids), self._cache.take(word_ids)
-        rows, chances = self._choose(forms, analyses, form_ids, sentence_offsets)
+        if self._context and len(ids):
+            places, chances = self._context.choose(self._cache.described(), ids, sentence_offsets)
+        else:
+            places, chances = np.zeros_like(ids), self._cache.first_scores(ids)
         self._cache.make_room()
-        return (rows - analyses.offsets[form_ids]).tolist(), chances.astype(float).round(4).tolist()
-
-    def _choose(
-        self, forms: pa.Array, analyses: AnalysisBatch, form_ids: Ids, sentence_offsets: Ids
-    ) -> tuple[Ids, np.ndarray]:
-        if self._context is None:
-            rows = analyses.offsets[form_ids]
-            return rows, analyses.scores[rows]
-        plain = analyses._replace(
-            lemmas=spelled_out(analyses.lemmas), parts=spelled_out(analyses.parts)
-        )
-        return self._context.choose(forms, plain, form_ids, sentence_offsets)
+        return places.tolist(), chances.astype(float).round(4).tolist()
 
     def _annotate(self, batch: WordBatch, may_cut: bool = True) -> Iterator[RowGroup]:
         vocabulary = self._cache.vocabulary
@@ -90,8 +80,11 @@ class Annotator:
         columns["foreign"] = pa.array(np.repeat(is_foreign, lengths))
         chosen = analyses.offsets[:-1], form_ids
         if self._context:
-            rows, chances = self._choose(forms, analyses, form_ids, batch.sentence_offsets)
-            chosen = distinct(rows, len(analyses.tag_ids))
+            described = self._cache.described()
+            places, chances = self._context.choose(
+                described, batch.word_ids, batch.sentence_offsets
+            )
+            chosen = distinct(take(analyses.offsets, form_ids) + places, len(analyses.tag_ids))
             steps = np.rint(chances * (len(CONFIDENCES) - 1)).astype(np.int32)
             used, steps = distinct(steps, len(CONFIDENCES))
             columns["confidence"] = lookup(CONFIDENCES.take(used), steps, are_distinct=True)

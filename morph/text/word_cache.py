@@ -10,10 +10,12 @@ from morph.analysis import AnalysisBatch
 from morph.arrays.buffers import lookup, take
 from morph.arrays.ragged import Ids, distinct, rows_of
 from morph.arrays.vocabulary import Vocabulary
+from morph.context.embeddings import Described
 from morph.tokenizer.knowledge import FirstReadings
 
 if TYPE_CHECKING:
     from morph.analyzer import Analyzer
+    from morph.context.model import ContextModel
 
 CAPACITY = 600_000
 WORDS_A_CALL = 8192
@@ -36,8 +38,8 @@ class _Growing:
     def extend(self, values: NDArray) -> None:
         start, size = len(self.values), len(self.values) + len(values)
         if size > len(self._buffer):
-            self._buffer = np.empty(2 * size, self._buffer.dtype)
-            self._buffer[:start] = self.values
+            self._buffer = np.empty((2 * size, *values.shape[1:]), self._buffer.dtype)
+            self._buffer[:start] = self.values.reshape(start, *values.shape[1:])
         self._buffer[start:size] = values
         self.values = self._buffer[:size]
 
@@ -48,8 +50,8 @@ class WordCache:
     _parts: list[pa.Array]
     _lemmas: Vocabulary
 
-    def __init__(self, analyzer: Analyzer) -> None:
-        self.analyzer = analyzer
+    def __init__(self, analyzer: Analyzer, context: ContextModel | None = None) -> None:
+        self.analyzer, self._context = analyzer, context
         self.vocabulary: Vocabulary = _HeldVocabulary(CAPACITY)
         self.tail_words = analyzer.tail_words
         self._forget()
@@ -62,6 +64,15 @@ class WordCache:
         self._catch_up()
         rows, columns = self._offsets.values[start:-1], (self._tag_ids, self._origins, self._scores)
         return FirstReadings(*(column.values[rows] for column in columns))
+
+    def first_scores(self, word_ids: Ids) -> NDArray[np.float32]:
+        self._catch_up()
+        return self._scores.values[self._offsets.values[word_ids]]
+
+    def described(self) -> Described:
+        """All the words, for the context model."""
+        self._catch_up()
+        return Described(*(table.values for table in self._described))
 
     def take(self, word_ids: Ids) -> AnalysisBatch:
         """The analyses of these distinct words, with lemmas and parts as lookups."""
@@ -94,6 +105,7 @@ class WordCache:
         self._lemma_ids, self._tag_ids = _Growing(np.int32), _Growing(np.int32)
         self._scores, self._origins = _Growing(np.float32), _Growing(np.uint8)
         self._lemma_keys, self._part_keys = _Growing(np.int32), _Growing(np.int32)
+        self._described = _Growing(np.int16), _Growing(np.int32), _Growing(np.int32)
         self._lemmas = Vocabulary(CAPACITY)
         self._parts = [pa.array([[]], pa.list_(pa.string()))]  # key 0 is for words without parts
         self._last_part_key = 0
@@ -103,11 +115,15 @@ class WordCache:
         if len(self._tail_ids.values) < len(self.vocabulary):
             words = self.vocabulary.strings(len(self._tail_ids.values))
             for first in range(0, len(words), WORDS_A_CALL):
-                self._add(
-                    self.analyzer.analyze_batch(words[first : first + WORDS_A_CALL].to_pylist())
-                )
+                self._add(words[first : first + WORDS_A_CALL].to_pylist())
 
-    def _add(self, batch: AnalysisBatch) -> None:
+    def _add(self, words: list[str]) -> None:
+        batch = self.analyzer.analyze_batch(words)
+        if self._context:
+            described = self._context.describe(words, batch)
+            described.choices[:, 0] += len(self._tag_ids.values)
+            for table, values in zip(self._described, described, strict=True):
+                table.extend(values)
         self._offsets.extend(batch.offsets[1:] + len(self._tag_ids.values))
         self._tail_ids.extend(batch.tail_ids)
         self._lemma_ids.extend(batch.lemma_ids + len(self._lemma_keys.values))

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 import morph
+from morph.errors import MorphError
 from morph.lexicon.compiler import Compiled, compile_lexicon
 from morph.lexicon.language import Language, Reading
 from morph.lexicon.letters import alphabet_of
@@ -21,6 +22,7 @@ from morph.metrics.measures import Gold, compare, set_measures
 from morph.model_folder.folder import ModelFolder
 from morph.training.annotator import recipe
 from morph.training.assembly import report_scores, start_model, write_lexicon
+from morph.training.context.teacher import Teaching
 from morph.training.data.dataset import Dataset, treebank_tag
 from morph.training.extras import Extra, bare, choose_extras
 from morph.training.guesser.classes import ClassedWords, WordSets
@@ -54,9 +56,13 @@ DICTIONARY = Settings(feature_dropout=0.2, epochs=4)
 WORD_LIST = Settings(width=64, dropout=0.35, feature_dropout=0.7, epochs=16, batch_size=256)
 
 
-def train(data: Dataset, dev: Dataset | None, path: Path, run: Run) -> ModelFolder:
+def train(
+    data: Dataset, dev: Dataset | None, path: Path, run: Run, teaching: Teaching | None = None
+) -> ModelFolder:
     if data.sentences and any(map(treebank_tag, itertools.chain(*data.sentences))):
-        return recipe.train(data, dev, path, run)
+        return recipe.train(data, dev, path, run, teaching)
+    if teaching:
+        raise MorphError("--teacher needs a CoNLL-U treebank among the data")
     paradigms = list(paradigms_of(data))
     inducer = PatternInducer(prefixes_of(paradigms))
     forms = pc.count_distinct(data.table["form"]).as_py()

@@ -1,8 +1,11 @@
 """From a torch module to an ONNX file."""
 
 import io
+import tempfile
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
@@ -19,9 +22,12 @@ TOLERANCE = 1e-3
 
 
 def export_onnx(
-    module: torch.nn.Module, example: Sequence[Table], varying_axes: Sequence[int] = (0,)
+    module: torch.nn.Module,
+    example: Sequence[Table],
+    varying_axes: Sequence[int] = (0,),
+    half: bool = True,
 ) -> bytes:
-    """The module as ONNX with half-size weights, checked against torch on the example inputs."""
+    """The module as ONNX, checked against torch on the example inputs."""
     module.cpu().eval()
     for weight in module.state_dict().values():
         if weight.is_floating_point():
@@ -47,11 +53,38 @@ def export_onnx(
             opset_version=17,
             dynamo=False,
         )
-    model = _with_half_weights(onnx.load_from_string(stream.getvalue())).SerializeToString()
+    exported = onnx.load_from_string(stream.getvalue())
+    for node in exported.graph.node:
+        node.ClearField("doc_string")  # it would name the folders of this machine
+    model = (_with_half_weights(exported) if half else exported).SerializeToString()
     difference = np.abs(onnx_network(model)(*example) - as_network(module)(*example)).max()
     if not difference <= TOLERANCE:
         raise MorphError(f"the exported network differs from torch's by {difference:g}")
     return model
+
+
+def quantized(model: bytes, samples: Sequence[Table]) -> bytes:
+    """A network of one input in 8 bits, with its ranges fixed by the samples.
+
+    Ranges that followed each batch would make a result depend on what else is in the batch.
+    """
+    from onnxruntime import quantization  # only now is its telemetry off
+
+    inputs = ({"input0": sample} for sample in samples)
+    with tempfile.TemporaryDirectory() as scratch:
+        plain, small = Path(scratch, "plain.onnx"), Path(scratch, "small.onnx")
+        plain.write_bytes(model)
+        quantization.quant_pre_process(plain, plain, skip_symbolic_shape=True)
+        quantization.quantize_static(
+            plain,
+            small,
+            SimpleNamespace(get_next=lambda: next(inputs, None)),
+            op_types_to_quantize=["Conv", "Relu", "Add", "Pad", "MaxPool", "Concat"],
+            per_channel=True,
+            reduce_range=True,  # or sums overflow on some processors and not on others
+            activation_type=quantization.QuantType.QUInt8,
+        )
+        return small.read_bytes()
 
 
 def _with_half_weights(model: onnx.ModelProto) -> onnx.ModelProto:
@@ -69,6 +102,4 @@ def _with_half_weights(model: onnx.ModelProto) -> onnx.ModelProto:
                 lookup.output[0] = name + HALF
             cast = onnx.helper.make_node("Cast", [name + HALF], [name], to=onnx.TensorProto.FLOAT)
             graph.node.insert(place, cast)
-    for node in graph.node:
-        node.ClearField("doc_string")  # it would name the folders of this machine
     return model

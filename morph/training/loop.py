@@ -2,7 +2,8 @@
 
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +11,8 @@ import numpy as np
 import torch
 
 from morph.arrays.ragged import Table
+
+CHECKPOINT_SECONDS = 600  # within an epoch
 
 
 @dataclass
@@ -28,6 +31,14 @@ class Run:
             print(f"[{time.monotonic() - self.started:4.0f} s] {message}", file=sys.stderr)
 
 
+@contextmanager
+def replacing(checkpoint: Path) -> Iterator[Path]:
+    """Where to write a checkpoint, so that a killed run leaves a whole one."""
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    yield checkpoint.with_suffix(".new")
+    checkpoint.with_suffix(".new").replace(checkpoint)
+
+
 def fit(
     name: str,
     module: torch.nn.Module,
@@ -38,28 +49,45 @@ def fit(
     epochs: int,
     run: Run,
     decay: bool = True,
+    warm_up: float = 0.0,
 ) -> None:
-    """Minimises `loss_of(example indices)`. With `decay`, learning rates fall linearly to zero."""
-    rates = [(group, group["lr"]) for each in optimizers for group in each.param_groups]
+    """Minimises `loss_of(example indices)`.
+
+    With `decay`, learning rates rise over the first `warm_up` of the run, and fall linearly to 0.
+    """
+    rates = [group["lr"] for each in optimizers for group in each.param_groups]
     checkpoint = run.checkpoints / f"{name}.pt" if run.checkpoints else None
-    done = 0
+    done, first, randomness, saved = 0, 0, None, time.monotonic()
     if checkpoint and checkpoint.exists():
-        done, weights, states = torch.load(checkpoint, run.device, weights_only=True)
+        done, first, randomness, weights, states = torch.load(checkpoint, "cpu", weights_only=True)
         module.load_state_dict(weights)
         for optimizer, state in zip(optimizers, states, strict=True):
             optimizer.load_state_dict(state)
-        groups = [group for each in optimizers for group in each.param_groups]
-        rates = [(group, rate) for group, (_, rate) in zip(groups, rates, strict=True)]
-        run.say(f"{name}: resuming after epoch {done}")
+        run.say(f"{name}: resuming after epoch {done + first / max(1, examples):.3g}")
+
+    def save(epoch: int, start: int) -> float:
+        if checkpoint:
+            states = [optimizer.state_dict() for optimizer in optimizers]
+            with replacing(checkpoint) as path:
+                torch.save((epoch, start, torch.get_rng_state(), module.state_dict(), states), path)
+        return time.monotonic()
+
+    groups = [group for each in optimizers for group in each.param_groups]
     module.train()
     for epoch in range(done, epochs):
         # Seeding each epoch afresh makes a resumed run end as an unbroken one.
         torch.manual_seed(run.seed * 1000 + epoch)
         order = np.random.default_rng([run.seed, epoch]).permutation(examples)
+        if first and randomness is not None:
+            torch.set_rng_state(randomness)
         total = 0.0
-        for start in range(0, examples, batch_size):
-            for group, rate in rates if decay else ():
-                group["lr"] = rate * (1 - (epoch + start / examples) / epochs)
+        for start in range(first, examples, batch_size):
+            if time.monotonic() - saved > CHECKPOINT_SECONDS:
+                saved = save(epoch, start)
+            progress = (epoch + start / examples) / epochs
+            factor = min(1 - progress, progress / warm_up if warm_up else 1)
+            for group, rate in zip(groups, rates, strict=True) if decay else ():
+                group["lr"] = rate * factor
             batch = order[start : start + batch_size]
             module.zero_grad()
             loss = loss_of(batch)
@@ -67,10 +95,8 @@ def fit(
             for optimizer in optimizers:
                 optimizer.step()
             total += loss.item() * len(batch)
-        run.say(f"{name}: epoch {epoch + 1} of {epochs}, loss {total / max(1, examples):.4f}")
-        if checkpoint:
-            checkpoint.parent.mkdir(parents=True, exist_ok=True)
-            states = [optimizer.state_dict() for optimizer in optimizers]
-            torch.save((epoch + 1, module.state_dict(), states), checkpoint.with_suffix(".new"))
-            checkpoint.with_suffix(".new").replace(checkpoint)
+        run.say(
+            f"{name}: epoch {epoch + 1} of {epochs}, loss {total / max(1, examples - first):.4f}"
+        )
+        first, saved = 0, save(epoch + 1, 0)
     module.eval()

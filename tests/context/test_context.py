@@ -14,9 +14,10 @@ from morph.errors import MorphError
 from morph.lexicon.language import GoldWord
 from morph.model_folder.files import CONTEXT_FILE, EMBEDDINGS_FILE
 from morph.pipelines.cli import main
-from morph.training.context import fit_scorer, train_context
+from morph.training.context import store, train_context
 from morph.training.context.corpus import Corpus
 from morph.training.context.scores import context_scores, label_accuracy
+from morph.training.context.student import fit_student
 from morph.training.loop import Run
 from morph.training.treebank import read_treebank
 
@@ -113,30 +114,40 @@ def test_training_needs_sentences(copied):
         train_context(morph.load(copied), [[]])
 
 
-def test_serving_chooses_as_torch_does(copied, gold, monkeypatch):
+@pytest.mark.parametrize(("in_8_bits", "slack"), [(False, 0.1), (True, 0.3)])
+def test_serving_chooses_as_torch_does(copied, gold, monkeypatch, in_8_bits, slack):
     # Random labels leave close calls, which a slip in either set of sums would change.
     chance = random.Random(0)
     noisy = [[GoldWord(w.form, upos=chance.choice(["NOUN", "VERB"])) for w in s] for s in gold]
     analyzer, run = morph.load(copied), Run(quiet=True)
     corpus = Corpus([(analyzer, noisy)])
-    scorer = fit_scorer(corpus, run)
-    monkeypatch.setattr("morph.training.context.Corpus", lambda _: corpus)
-    monkeypatch.setattr("morph.training.context.fit_scorer", lambda *_: scorer)
-    train_context(analyzer, noisy, run=run)
+    student = fit_student(corpus, run)
+    if not in_8_bits:
+        monkeypatch.setattr("morph.training.context.quantized", lambda model, _: model)
+    store(student, corpus, [analyzer.folder])
     served = [each for sentence in morph.load(copied).tag(forms(gold)) for each in sentence]
     sets = analyzer.analyze([form for sentence in forms(gold) for form in sentence])
     losses, moved = [], 0
     for grid in token_grids(corpus.sentence_offsets, 100):
         batch = corpus.minibatch([grid])
         with torch.no_grad():
-            scores, _ = scorer(batch._replace(taught=torch.arange(len(batch.row_tags))))
+            scores = student(batch._replace(taught=torch.arange(len(batch.row_tags)))).chances
         starts = batch.row_starts[1:].tolist()
         for token, own in zip(grid.ravel(), scores.tensor_split(starts), strict=True):
             place = sets[token].index(served[token])
             losses.append(float(own.max() - own[place]))
             moved += place > 0
     assert moved > 10
-    assert max(losses) < 0.1  # what rounding to bytes may cost
+    assert max(losses) < slack  # what rounding to bytes may cost
+
+
+def test_confidence_allows_for_a_set_without_the_right_reading(copied, gold):
+    # The model knows ne only as a particle, so it has just one reading, and a wrong one.
+    changed = [[w._replace(upos="ADV") if w.form == "ne" else w for w in s] for s in gold]
+    train_context(morph.load(copied), changed * 5, run=Run(quiet=True))
+    [words] = morph.load(copied).annotate("da karana ne karana")
+    assert [len(words[at].analyses) for at in (0, 2)] == [1, 1]
+    assert words[0].confidence > 0.9 and words[2].confidence < 0.1
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -12,10 +12,9 @@ from morph.training.annotator.folds import Fold, Folds
 from morph.training.annotator.scores import official_scores
 from morph.training.assembly import report_scores
 from morph.training.context import add_context
-from morph.training.context.corpus import Corpus
+from morph.training.context.teacher import Teaching
 from morph.training.data.dataset import Dataset
 from morph.training.loop import Run
-from morph.training.mistyping import with_bare_copies
 from morph.training.tokenizer.boundaries import Part, add_boundaries, inner_texts
 from morph.training.tokenizer.rules import has_spacing, learn_rules, texts_of
 
@@ -23,7 +22,9 @@ FEWEST_SENTENCES = 100  # for a sentence network; with fewer, the rules do bette
 LARGE = 150_000  # words; a network that lacks one fold of so many is not worth training again
 
 
-def train(data: Dataset, dev: Dataset | None, path: Path, run: Run) -> ModelFolder:
+def train(
+    data: Dataset, dev: Dataset | None, path: Path, run: Run, teaching: Teaching | None = None
+) -> ModelFolder:
     dictionary = entries_of(data.dictionary) if data.dictionary else {}
     folds = Folds(data.sentences, dictionary, run)
     with tempfile.TemporaryDirectory() as scratch:
@@ -33,13 +34,14 @@ def train(data: Dataset, dev: Dataset | None, path: Path, run: Run) -> ModelFold
         whole, (first, *others) = folds.whole, folds.parts
         has_dev = bool(dev and dev.sentences)
         holds_out = bool(others) and not has_dev
-        is_large = holds_out and sum(map(len, data.sentences)) >= LARGE
+        is_slow = holds_out and (bool(teaching) or sum(map(len, data.sentences)) >= LARGE)
+        _add_tokenizer(whole, folds.parts, run)  # first, as it splits a teacher's text
         if holds_out:
-            _add_context([first, whole] if is_large else [first], others, run, "held-out context")
+            models = [first, whole] if is_slow else [first]
+            _add_context(models, others, run, "held-out context", teaching)
             _add_tokenizer(first, others, run)
-        if not is_large:
-            _add_context([whole], folds.parts, run, "context")
-        _add_tokenizer(whole, folds.parts, run)
+        if not is_slow:
+            _add_context([whole], folds.parts, run, "context", teaching)
         if holds_out:
             scores, size = official_scores(first.folder.path, first.sentences)
             report_scores(path, scores, f"a held-out part of the treebank ({size})")
@@ -49,11 +51,15 @@ def train(data: Dataset, dev: Dataset | None, path: Path, run: Run) -> ModelFold
     return ModelFolder.open(path)
 
 
-def _add_context(models: Sequence[Fold], teachers: Sequence[Fold], run: Run, name: str) -> None:
-    analyzers = [(morph.load(fold.folder.path), fold.sentences) for fold in teachers]
-    parts = [(each, with_bare_copies(each, own, run.seed)) for each, own in analyzers]
-    corpus = Corpus(parts, least_folds=min(2, len(parts)))
-    add_context([model.folder for model in models], corpus, run, name)
+def _add_context(
+    models: Sequence[Fold],
+    folds: Sequence[Fold],
+    run: Run,
+    name: str,
+    teaching: Teaching | None = None,
+) -> None:
+    parts = ((morph.load(fold.folder.path), fold.sentences) for fold in folds)
+    add_context([model.folder for model in models], parts, run, name, min(2, len(folds)), teaching)
 
 
 def _add_tokenizer(model: Fold, teachers: Sequence[Fold], run: Run) -> None:

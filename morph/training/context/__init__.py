@@ -1,37 +1,36 @@
 """Trains a model's context network on a treebank, whose labels may be partial."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import torch
 
 import morph
 from morph.analyzer import Analyzer
-from morph.arrays.ragged import Table
-from morph.context.embeddings import UNIT, WIDTH
-from morph.context.model import token_grids
+from morph.context.model import GRID_TOKENS, token_grids
 from morph.errors import MorphError
 from morph.model_folder.files import CONTEXT_FILE, EMBEDDINGS_FILE
 from morph.model_folder.folder import ModelFolder
-from morph.training.context.corpus import Corpus, ranked_as_new
+from morph.training.context.corpus import Corpus, Part
+from morph.training.context.folds import ranked_as_new
 from morph.training.context.labels import adopt_labels
 from morph.training.context.network import Scorer
 from morph.training.context.scores import Sentences, context_scores
-from morph.training.export import export_onnx
-from morph.training.loop import Run, fit
+from morph.training.context.student import fit_student, schedule_of
+from morph.training.context.teacher import Teaching, distilled
+from morph.training.export import export_onnx, quantized
+from morph.training.loop import Run
+from morph.training.mistyping import with_bare_copies
 
-GRID_TOKENS = 250
-GRIDS_A_STEP = 2  # so that a step sees sentences of more than one length
-# A treebank is read until about so many tokens are seen, within these numbers of epochs.
-TOKENS_SEEN = 2_800_000
-FEWEST_EPOCHS, MOST_EPOCHS = 2, 14
-NETWORK_RATE = 5e-3
-TABLE_RATE = 7e-3
+SAMPLED_GRIDS = 20  # which show the ranges of the network's numbers
 
 
 def train_context(
-    analyzer: Analyzer, sentences: Sentences, dev: Sentences | None = None, run: Run | None = None
+    analyzer: Analyzer,
+    sentences: Sentences,
+    dev: Sentences | None = None,
+    run: Run | None = None,
+    teaching: Teaching | None = None,
 ) -> dict[str, float]:
     """Adds a context model to the analyser's folder, and returns its accuracy on `dev`, if any."""
     run, sentences = run or Run(), [sentence for sentence in sentences if sentence]
@@ -39,7 +38,7 @@ def train_context(
         raise MorphError("a context model needs sentences to learn from, and there are none")
     analyzer = adopt_labels(analyzer, sentences, run)
     folder = analyzer.folder
-    add_context([folder], Corpus(ranked_as_new(analyzer, sentences, run)), run)
+    add_context([folder], ranked_as_new(analyzer, sentences, run), run, teaching=teaching)
     if not dev:
         return {}
     scores = context_scores(morph.load(folder.path), dev)
@@ -48,34 +47,36 @@ def train_context(
 
 
 def add_context(
-    folders: Iterable[ModelFolder], corpus: Corpus, run: Run, name: str = "context"
+    folders: Sequence[ModelFolder],
+    folds: Iterable[Part],
+    run: Run,
+    name: str = "context",
+    least_folds: int = 1,
+    teaching: Teaching | None = None,
 ) -> None:
-    scorer = fit_scorer(corpus, run, name)
-    table = {"keys": corpus.vocabulary.keys, "values": scorer.stored_table().numpy()}
-    example = np.random.default_rng(0).integers(-UNIT, UNIT, (20, 3, WIDTH), np.int16)
-    network = export_onnx(scorer.encoder, [example], varying_axes=(0, 1))
+    """A teacher's text is analysed by the last of the models."""
+    if teaching:
+        corpus = distilled(teaching, morph.load(folders[-1].path), folds, least_folds, run)
+    else:
+        parts = ((each, with_bare_copies(each, own, run.seed)) for each, own in folds)
+        corpus = Corpus(parts, least_folds=least_folds)
+    store(fit_student(corpus, run, name), corpus, folders)
+
+
+@torch.no_grad()
+def store(student: Scorer, corpus: Corpus, folders: Iterable[ModelFolder]) -> None:
+    grids = list(token_grids(corpus.sentence_offsets, GRID_TOKENS))
+    samples = [
+        student.word_vectors(corpus.minibatch([grid])).view(*grid.shape, -1).short().numpy()
+        for grid in grids[:: -(-len(grids) // SAMPLED_GRIDS)]
+    ]
+    network = quantized(export_onnx(student.encoder, samples[-1:], (0, 1), half=False), samples)
+    table = {
+        "keys": corpus.vocabulary.keys,
+        "values": student.stored_table().numpy(),
+        "sharpness": np.array([schedule_of(corpus).sharpness]),
+    }
     for folder in folders:
         folder.write(CONTEXT_FILE, network)
         folder.write_arrays(EMBEDDINGS_FILE, table)
         folder.save_manifest()
-
-
-def fit_scorer(corpus: Corpus, run: Run, name: str = "context") -> Scorer:
-    grids = list(token_grids(corpus.sentence_offsets, GRID_TOKENS))
-    epochs = math.floor(TOKENS_SEEN / corpus.sentence_offsets[-1])
-    epochs = run.epochs or max(FEWEST_EPOCHS, min(epochs, MOST_EPOCHS))
-    torch.manual_seed(run.seed)
-    scorer = Scorer(len(corpus.vocabulary.keys))
-    optimizers = (
-        torch.optim.AdamW(
-            scorer.dense_parameters(), NETWORK_RATE, (0.9, 0.99), weight_decay=0.05, fused=True
-        ),
-        torch.optim.SparseAdam(scorer.table.parameters(), TABLE_RATE),
-    )
-
-    def loss(indices: Table) -> torch.Tensor:
-        batch = corpus.minibatch([grids[index] for index in indices])
-        return scorer.loss(batch) / (GRID_TOKENS * GRIDS_A_STEP)
-
-    fit(name, scorer, optimizers, loss, len(grids), GRIDS_A_STEP, epochs, run)
-    return scorer

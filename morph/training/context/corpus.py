@@ -1,38 +1,30 @@
-"""A treebank as the context network's features, and minibatches of them."""
+"""Sentences as the context network's features and targets, and minibatches of them."""
 
-import shutil
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-import morph
 from morph.analyzer import Analyzer
 from morph.arrays.ragged import Table, offsets_of, owners_of, spans
 from morph.context.embeddings import SLOTS, Vocabulary
 from morph.context.features import WHOLE, Features, features_of, tag_keys
-from morph.model_folder.files import RANKER_FILE
-from morph.model_folder.folder import ModelFolder
+from morph.lexicon.language import GoldWord
+from morph.training.calibration import is_right
 from morph.training.context.scores import Sentences
 from morph.training.data.agreement import agreeing
-from morph.training.loop import Run
-from morph.training.mistyping import with_bare_copies
-from morph.training.ranker import Lessons
 
-TABLE_ROWS = 1 << 16  # with the network, under 5 MB
+TABLE_ROWS = 180_000  # with the network, under 20 MB
 LEAST_COUNT = 1.5
-FOLDS = 4
-BLOCKS = 16  # of neighbouring sentences, so that a document's names are mostly in one fold
+
+Part = tuple[Analyzer, Sentences]
 
 
 class Minibatch(NamedTuple):
     """Some grids. Every token has rows of its own, and keys are indices into `table_rows`."""
 
-    shapes: list[tuple[int, ...]]
     table_rows: Tensor
     word_keys: Tensor
     row_starts: Tensor
@@ -43,42 +35,72 @@ class Minibatch(NamedTuple):
     row_priors: Tensor
     tag_starts: Tensor
     tag_keys: Tensor
-    agreeing: Tensor
-    taught: Tensor  # the rows of the tokens whose labels rule out some reading
+    wanted: Tensor
+    missing: Tensor
+    taught: Tensor  # the rows of the tokens whose targets favour some reading
+    grids: Sequence[Table]  # of the tokens' words
+    is_distilled: bool
 
 
 class Corpus:
-    def __init__(self, folds: Iterable[tuple[Analyzer, Sentences]], least_folds: int = 1) -> None:
-        """A feature must occur in `least_folds`, or it would let new words be learnt by heart."""
-        parts, tokens, lengths, marks, words = [], [], [], [], 0
-        for analyzer, sentences in folds:
-            ids: dict[str, int] = {}
-            gold = [word for sentence in sentences for word in sentence]
-            word_ids = [ids.setdefault(word.form, len(ids)) for word in gold]
-            batch, tagset = analyzer.analyze_batch(list(ids)), analyzer.tagset
-            classes = np.zeros(len(tagset), np.int32)
-            for tag in np.unique(batch.tag_ids):
-                classes[tag] = tag_keys(*tagset.rows[tag])[0, 0]
-            parts.append(features_of(list(ids), batch, analyzer.lexicon.letters, classes))
-            tokens.append(np.array(word_ids) + words)
-            lengths += [len(sentence) for sentence in sentences]
-            marks.append(agreeing(tagset, batch, word_ids, gold))
-            words += len(ids)
-        self.sentence_offsets = offsets_of(lengths)
-        self._token_words, self._agreeing = np.concatenate(tokens), np.concatenate(marks)
-        self._sizes = np.concatenate([np.diff(part.row_offsets) for part in parts])
-        self._token_offsets = offsets_of(self._sizes[self._token_words])  # into `_agreeing`
+    """A treebank's folds and then any unlabelled text, each with its own analyser.
 
-        features = Features(*map(np.concatenate, zip(*parts, strict=True)))
+    For each row of each token, `wanted` says whether it fits the labels or, once a teacher has
+    labelled the corpus, how likely it is. For each token, `missing` is 1 if none is right, and
+    -1 if that is not known.
+    """
+
+    def __init__(self, folds: Iterable[Part], text: Part | None = None, least_folds: int = 1):
+        """A feature must occur in `least_folds`, or it would let new words be learnt by heart."""
+        self.forms: list[str] = []
+        self.is_distilled = False
+        self._tags: dict[int, Table] = {}
+        parts = [self._described(*fold, is_labelled=True) for fold in folds]
+        barred = np.zeros(0, np.int32)
+        if least_folds > 1:
+            own = [np.union1d(part.word_keys, part.row_keys) for part, *_ in parts]
+            met, times = np.unique(np.concatenate(own), return_counts=True)
+            barred = met[times < least_folds]
+        self.gold_sentences = sum(len(lengths) for _, lengths, *_ in parts)
+        if text:
+            parts.append(self._described(*text, is_labelled=False))
+            barred = np.setdiff1d(barred, np.union1d(parts[-1][0].word_keys, parts[-1][0].row_keys))
+        described, *columns = zip(*parts, strict=True)
+        lengths, self._token_words, self.wanted, self.missing = map(np.concatenate, columns)
+        self.sentence_offsets = offsets_of(lengths)
+        self._sizes = np.concatenate([np.diff(each.row_offsets) for each in described])
+        self._token_offsets = offsets_of(self._sizes[self._token_words])  # into `wanted`
+
+        features = Features(*map(np.concatenate, zip(*described, strict=True)))
         tags, row_tags = np.unique(features.row_tags, return_inverse=True)
         features = features._replace(row_offsets=offsets_of(self._sizes), row_tags=row_tags)
-        of_tags = [tag_keys(*tagset.rows[tag]) for tag in tags]
+        of_tags = [self._tags[tag] for tag in tags]
         self._tag_offsets, keys = offsets_of(list(map(len, of_tags))), np.concatenate(of_tags)
-        own = (np.union1d(part.word_keys, part.row_keys) for part in parts if least_folds > 1)
-        met, times = np.unique(np.concatenate([keys[:0, 0], *own]), return_counts=True)
-        self.vocabulary = self._commonest(features, keys, met[times < least_folds])
+        self.vocabulary = self._commonest(features, keys, barred)
         self._features = self.vocabulary.looked_up(features)
         self._tag_keys = self.vocabulary.rows(keys)
+
+    def _described(
+        self, analyzer: Analyzer, sentences: Sentences, is_labelled: bool
+    ) -> tuple[Features, Table, Table, Table, Table]:
+        ids: dict[str, int] = {}
+        gold = [word for sentence in sentences for word in sentence]
+        word_ids = [ids.setdefault(word.form, len(ids)) for word in gold]
+        batch, tagset = analyzer.analyze_batch(list(ids)), analyzer.tagset
+        classes = np.zeros((len(tagset), 2), np.int32)
+        for tag in np.unique(batch.tag_ids).tolist():
+            self._tags[tag] = tag_keys(*tagset.row(tag))
+            classes[tag] = self._tags[tag][:2, 0]
+        features = features_of(list(ids), batch, analyzer.lexicon.letters, classes)
+        if is_labelled:
+            wanted, missing = agreeing(tagset, batch, word_ids, gold), _missing(analyzer, gold)
+        else:
+            wanted = np.ones(np.diff(batch.offsets)[word_ids].sum(), bool)
+            missing = np.full(len(gold), -1)
+        tokens = np.array(word_ids, np.int32) + len(self.forms)
+        self.forms += ids
+        lengths = np.array(list(map(len, sentences)))
+        return features, lengths, tokens, wanted.astype(np.float16), missing.astype(np.int8)
 
     def _commonest(self, features: Features, of_tags: Table, barred: Table) -> Vocabulary:
         words = np.bincount(self._token_words)
@@ -95,56 +117,59 @@ class Corpus:
         _, first_in_slot = np.unique(keys % SLOTS, return_index=True)
         return Vocabulary(np.insert(keys[np.sort(first_in_slot)], 0, 0)[:TABLE_ROWS])
 
-    def minibatch(self, grids: Sequence[Table]) -> Minibatch:
+    def target_rows(self, tokens: Table) -> Table:
+        """Where the tokens' rows are in `wanted`."""
+        return spans(self._token_offsets[tokens], self._sizes[self._token_words[tokens]])
+
+    def minibatch(self, grids: Sequence[Table], device: str = "cpu") -> Minibatch:
         features, tokens = self._features, np.concatenate([grid.ravel() for grid in grids])
         words = self._token_words[tokens]
         sizes = self._sizes[words]
-        rows = spans(features.row_offsets[words], sizes)
-        row_tokens = owners_of(sizes)
-        agreeing = self._agreeing[spans(self._token_offsets[tokens], sizes)]
+        rows, starts = spans(features.row_offsets[words], sizes), offsets_of(sizes)[:-1]
+        row_tokens, wanted = owners_of(sizes), self.wanted[self.target_rows(tokens)].astype("f")
+        teaches = np.minimum.reduceat(wanted, starts) < 1
 
-        tags, row_tags = np.unique(features.row_tags[rows], return_inverse=True)
+        tags, (row_tags,) = _renumbered(len(self._tag_offsets), features.row_tags[rows])
         tag_sizes = self._tag_offsets[tags + 1] - self._tag_offsets[tags]
-        of_tags = self._tag_keys[spans(self._tag_offsets[tags], tag_sizes)].T
-        of_words, of_rows = features.word_keys[words], features.row_keys[rows]
-        used = np.zeros(len(self.vocabulary.keys), bool)
-        for keys in (of_words, of_rows, of_tags):
-            used[keys] = True
-        local = np.cumsum(used, dtype=np.int32) - 1
+        table_rows, (of_words, of_rows, of_tags) = _renumbered(
+            len(self.vocabulary.keys),
+            features.word_keys.take(words, axis=0),
+            features.row_keys.take(rows, axis=0),
+            self._tag_keys[spans(self._tag_offsets[tags], tag_sizes)].T,
+        )
         arrays = (
-            np.flatnonzero(used),
-            local[of_words],
-            offsets_of(sizes)[:-1],
+            table_rows,
+            of_words,
+            starts,
             row_tokens,
-            local[of_rows],
-            row_tags.astype(np.int32),
+            of_rows,
+            row_tags,
             features.row_weights[rows].astype(np.float32) / WHOLE,
             features.row_priors[rows].astype(np.float32) / WHOLE,
             offsets_of(tag_sizes)[:-1],
-            local[of_tags],
-            agreeing,
-            np.flatnonzero((np.bincount(row_tokens, agreeing) < sizes)[row_tokens]),
+            of_tags,
+            wanted,
+            self.missing[tokens].astype(np.float32),
+            np.flatnonzero(teaches[row_tokens]),
         )
-        tensors = (torch.from_numpy(np.ascontiguousarray(array)) for array in arrays)
-        return Minibatch([grid.shape for grid in grids], *tensors)
+        tensors = [torch.from_numpy(np.ascontiguousarray(array)).to(device) for array in arrays]
+        return Minibatch._make(
+            [*tensors, list(map(self._token_words.take, grids)), self.is_distilled]
+        )
 
 
-def ranked_as_new(
-    analyzer: Analyzer, sentences: Sentences, run: Run
-) -> Iterator[tuple[Analyzer, Sentences]]:
-    """Parts of the treebank, each with an analyser whose ranker learnt from the other parts.
+def _renumbered(count: int, *tables: Table) -> tuple[Table, list[Table]]:
+    """The numbers below `count` that the tables use, and the tables as places among those."""
+    used, places = np.zeros(count, bool), np.empty(count, np.int32)
+    for table in tables:
+        used[table] = True
+    numbers = np.flatnonzero(used)
+    places[numbers] = np.arange(len(numbers))
+    return numbers, list(map(places.take, tables))
 
-    The model's own ranker has seen the answers, so the network would trust its scores too much.
-    """
-    if not analyzer.folder.has(RANKER_FILE):
-        yield analyzer, with_bare_copies(analyzer, sentences, run.seed)
-        return
-    folds = np.arange(len(sentences)) * min(BLOCKS, len(sentences)) // len(sentences) % FOLDS
-    lessons = Lessons(analyzer, sentences, run.seed)
-    with tempfile.TemporaryDirectory() as path:
-        shutil.copytree(analyzer.folder.path, path, dirs_exist_ok=True)
-        for fold in np.unique(folds):
-            lessons.teach(ModelFolder.open(path), compress(sentences, folds != fold))
-            run.say(f"context: part {fold + 1} of {folds.max() + 1} is ranked")
-            own = list(compress(sentences, folds == fold))
-            yield morph.load(path), with_bare_copies(analyzer, own, run.seed)
+
+def _missing(analyzer: Analyzer, gold: Sequence[GoldWord]) -> Table:
+    words = list(dict.fromkeys(gold))
+    sets = zip(words, analyzer.analyze(word.form for word in words), strict=True)
+    found = {word: any(is_right(word, each) for each in analyses) for word, analyses in sets}
+    return ~np.fromiter(map(found.__getitem__, gold), bool)
