@@ -7,13 +7,11 @@ import pytest
 import morph
 
 MODELS = {name: morph.load(name) for name in ("fi", "pl")}
-KNOWN_MISSES = {"chillailen": pytest.mark.xfail(reason="new -illa verbs are left to the guesser")}
 
 
 def cases(name):
     lines = (Path(__file__).with_name("cases") / f"{name}.tsv").read_text("utf-8").split("\n")
-    rows = [line.split("\t")[:-1] for line in lines[1:] if line]
-    return [pytest.param(*row, marks=KNOWN_MISSES.get(row[1], ())) for row in rows]
+    return [line.split("\t")[:-1] for line in lines[1:] if line]
 
 
 @pytest.mark.parametrize(("model", "form", "lemmas"), cases("words"))
