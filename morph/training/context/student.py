@@ -14,8 +14,8 @@ from morph.training.loop import Run, fit
 
 WIDTH = 96
 GRIDS_A_STEP = 2  # so that a step sees sentences of more than one length
-GRIDS_AN_EPOCH = 1000  # about, within these sizes
-FEWEST_TOKENS, MOST_TOKENS = 250, 6000
+GRIDS_AN_EPOCH = 800  # about, within these sizes
+FEWEST_TOKENS, MOST_TOKENS = 250, 8000
 FEWEST_EPOCHS, MOST_EPOCHS = 4, 14
 WARM_UP = 0.02
 
@@ -31,7 +31,7 @@ class Schedule(NamedTuple):
 
 
 ON_GOLD = Schedule(2_800_000, 3e-3, 7e-3, 0.25, 0.3, 0.12, 0.8)
-DISTILLED = Schedule(100_000_000, 6e-3, 1.2e-2, 0.08, 0.2, 0.05, 1.6)
+DISTILLED = Schedule(90_000_000, 6e-3, 1.2e-2, 0.08, 0.2, 0.05, 1.6)
 
 
 def schedule_of(corpus: Corpus) -> Schedule:
