@@ -173,6 +173,12 @@ class Analyzer:
 
     def tag(self, sentences: Iterable[Iterable[str]]) -> list[list[Analysis]]:
         """For each word of each sentence, the analysis that its context favours."""
+        return self.tag_with_confidence(sentences)[0]
+
+    def tag_with_confidence(
+        self, sentences: Iterable[Iterable[str]]
+    ) -> tuple[list[list[Analysis]], NDArray[np.float32]]:
+        """The same, and the probability of each choice, word after word."""
         listed = [_listed(sentence) for sentence in _listed(sentences)]
         offsets = [0, *itertools.accumulate(map(len, listed))]
         ids: defaultdict[str, int] = defaultdict(itertools.count().__next__)
@@ -180,12 +186,12 @@ class Analyzer:
         words = list(ids)
         results = self._results(words)
         batch, context = to_batch(results), self.context
-        choices, _ = context.choose(context.describe(words, batch), tokens, np.array(offsets))
+        choices, chances = context.choose(context.describe(words, batch), tokens, np.array(offsets))
         rows, places = np.unique(batch.offsets[tokens] + choices, return_inverse=True)
         with _collector_paused(len(tokens) > CHUNK):
             analyses = to_analyses(results._replace(readings=results.readings[rows]), self.tagset)
             chosen = list(map(analyses.__getitem__, places.tolist()))
-            return [chosen[start:end] for start, end in itertools.pairwise(offsets)]
+            return [chosen[start:end] for start, end in itertools.pairwise(offsets)], chances
 
     def annotate(self, text: str) -> list[list[AnnotatedWord]]:
         """The text's sentences, with each word's reading chosen in context if the model can."""

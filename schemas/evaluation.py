@@ -62,6 +62,7 @@ class Official(TypedDict):
     in_context: bool
     scores: dict[str, float]  # F, by the official names
     confusions: dict[str, list[Confusion]]  # of UPOS, UFeats and Lemmas
+    confidence: NotRequired[list[Band]]  # of the choices in context; right if all three labels are
 
 
 class Evaluation(TypedDict):

@@ -1,14 +1,17 @@
 """The F scores of the official UD evaluation, for an analyser's choices on a treebank."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import accumulate, chain, groupby
+from itertools import accumulate, chain, groupby, starmap
+from operator import eq
 from typing import Any, NamedTuple
 
 from morph.analysis import Analysis
-from morph.schemas.evaluation import Confusion, Official
+from morph.metrics.measures import ratio
+from morph.schemas.evaluation import Band, Confusion, Official
 from morph.tokenizer import Tokenizer
 
 MEASURES = ("Tokens", "Sentences", "Words", "UPOS", "UFeats", "Lemmas")
@@ -18,6 +21,8 @@ UNIVERSAL_FEATURES = frozenset(
     " Polarity Polite Poss PronType Reflex Tense VerbForm Voice".split()
 )
 CONFUSIONS_LISTED, EXAMPLES_LISTED = 25, 3
+CERTAIN = 10_000  # whole numbers give the same sums in any order
+BANDS = (0, 4000, 5000, 6000, 7000, 8000, 9000, 9500, 9900, CERTAIN)  # each holds its upper end
 
 
 class Labelled(NamedTuple):
@@ -44,6 +49,7 @@ class _Word(NamedTuple):
     is_part: bool  # of a multiword token
     sentence: int
     labels: Labelled
+    confidence: int = 0
 
 
 @dataclass
@@ -52,10 +58,12 @@ class OfficialTally:
 
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)
     errors: Counter[tuple[str, str, str, str]] = field(default_factory=Counter)
+    bands: Counter[tuple[int, str]] = field(default_factory=Counter)
 
     def add(self, other: OfficialTally) -> None:
         self.counts.update(other.counts)
         self.errors.update(other.errors)
+        self.bands.update(other.bands)
 
     def scores(self) -> dict[str, float]:
         """In per cent."""
@@ -69,8 +77,21 @@ class OfficialTally:
 
     def summary(self, from_text: bool, in_context: bool) -> Official:
         confusions = {label: self._confusions(label) for label in LABELS}
-        return Official(
+        official = Official(
             from_text=from_text, in_context=in_context, scores=self.scores(), confusions=confusions
+        )
+        if in_context:
+            official["confidence"] = list(map(self._band, range(len(BANDS) - 1)))
+        return official
+
+    def _band(self, band: int) -> Band:
+        words = self.bands[band, "words"]
+        return Band(
+            low=BANDS[band] / CERTAIN,
+            high=BANDS[band + 1] / CERTAIN,
+            analyses=words,
+            mean_score=ratio(self.bands[band, "confidence"], words, 1 / CERTAIN),
+            share_right=ratio(self.bands[band, "right"], words, 1),
         )
 
     def _confusions(self, label: str) -> list[Confusion]:
@@ -101,14 +122,11 @@ def tally_official(
     forms = [
         [word.labels.form for word in run] for _, run in groupby(given, lambda word: word.sentence)
     ]
-    chosen: Iterator[Analysis] = (
-        chain(*analyzer.tag(forms))
-        if in_context
-        else (each[0] for each in analyzer.analyze(chain(*forms)))
-    )
     given = [
-        word._replace(labels=Labelled(word.labels.form, *best[:3]))
-        for word, best in zip(given, chosen, strict=True)
+        word._replace(labels=Labelled(word.labels.form, *best[:3]), confidence=confidence)
+        for word, (best, confidence) in zip(
+            given, _choices(analyzer, forms, in_context), strict=True
+        )
     ]
     tally = OfficialTally()
     for unit, spans_of in (("Tokens", _token_spans), ("Sentences", _sentence_spans)):
@@ -122,14 +140,28 @@ def tally_official(
         )
     pairs = list(_aligned(gold, given)) if from_text else zip(gold, given, strict=True)
     tally.counts.update({("Words", "gold"): len(gold), ("Words", "given"): len(given)})
-    for (right, best), count in Counter((a.labels, b.labels) for a, b in pairs).items():
+    counted = Counter((a.labels, b.labels, b.confidence) for a, b in pairs)
+    for (right, best, confidence), count in counted.items():
         tally.counts["Words", "right"] += count
-        for label, (missed, extra) in zip(LABELS, _differences(right, best), strict=True):
+        differences, band = list(_differences(right, best)), bisect_left(BANDS, confidence, 1) - 1
+        tally.bands[band, "words"] += count
+        tally.bands[band, "confidence"] += count * confidence
+        tally.bands[band, "right"] += count * all(starmap(eq, differences))
+        for label, (missed, extra) in zip(LABELS, differences, strict=True):
             if missed == extra:
                 tally.counts[label, "right"] += count
             else:
                 tally.errors[label, missed, extra, right.form] += count
     return tally
+
+
+def _choices(
+    analyzer: Any, forms: list[list[str]], in_context: bool
+) -> Iterator[tuple[Analysis, int]]:
+    if not in_context:
+        return ((each[0], 0) for each in analyzer.analyze(chain(*forms)))
+    chosen, chances = analyzer.tag_with_confidence(forms)
+    return zip(chain(*chosen), (chances * CERTAIN).round().astype(int).tolist(), strict=True)
 
 
 def _differences(right: Labelled, best: Labelled) -> Iterator[tuple[str, str]]:

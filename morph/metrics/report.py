@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from morph.metrics import report_charts
-from morph.schemas.evaluation import ERRORS_FILE, Confusion, Evaluation, Measures, Official
+from morph.schemas.evaluation import ERRORS_FILE, Band, Confusion, Evaluation, Measures, Official
 
 ERRORS_SHOWN = 25
 CONFUSIONS_SHOWN = 15
@@ -157,6 +157,20 @@ def _introduction(evaluation: Evaluation) -> str:
     return text
 
 
+def _confidence(bands: Sequence[Band]) -> str:
+    rows = [
+        (f"{band['low']:g} to {band['high']:g}", band["analyses"], share and 100 * share)
+        for band in reversed(bands)
+        for share in [band["share_right"]]
+    ]
+    table = _table(("Confidence", "Words", "Right, %"), rows)
+    return _section(
+        "Confidence in context",
+        "A word is right if its lemma, UPOS and UFeats all are.",
+        f'<div class="plots">{report_charts.confidence(bands)}{table}</div>',
+    )
+
+
 def _official(official: Official) -> list[str]:
     start = "From raw text" if official["from_text"] else "From the gold tokens"
     choice = "the reading chosen in context" if official["in_context"] else "its first reading"
@@ -164,6 +178,7 @@ def _official(official: Official) -> list[str]:
     scores = official["scores"]
     return [
         _section("Official UD scores", note, _table(list(scores), [list(scores.values())])),
+        *([_confidence(official["confidence"])] if "confidence" in official else ()),
         *(
             _section(f"Wrong choices of {label}", "", _confusion_table(confusions))
             for label, confusions in official["confusions"].items()

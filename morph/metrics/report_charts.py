@@ -1,10 +1,10 @@
-"""The report's two plots, as inline SVG."""
+"""The report's plots, as inline SVG."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from morph.schemas.evaluation import Evaluation, Measures
+from morph.schemas.evaluation import Band, Evaluation, Measures
 
 WIDTH, HEIGHT = 480, 400
 LEFT, RIGHT, TOP, BOTTOM = 56, 464, 36, 352
@@ -110,14 +110,23 @@ def precision_recall(evaluation: Evaluation) -> str:
 
 
 def calibration(evaluation: Evaluation) -> str:
+    bands = {name: evaluation["calibration"][name] for name in _groups(evaluation)}
+    return _reliability("Calibration", "score", bands)
+
+
+def confidence(bands: Sequence[Band]) -> str:
+    return _reliability("Confidence in context", "confidence", {"all": bands})
+
+
+def _reliability(title: str, measure: str, groups: Mapping[str, Sequence[Band]]) -> str:
     series = []
-    for name in _groups(evaluation):
+    for name, bands in groups.items():
         points = []
-        for band in evaluation["calibration"][name]:
+        for band in bands:
             score, share, size = band["mean_score"], band["share_right"], band["analyses"]
             if score is not None and share is not None:
-                note = f"{size:,} analyses: mean score {score:.2f}, right {share:.2f}"
+                note = f"{size:,} analyses: mean {measure} {score:.2f}, right {share:.2f}"
                 points.append(Point(score, share, 1.5 + math.log10(size), note))
         series.append(Series(name, points))
-    axes = Axis("mean score", 0, 1, 0.2), Axis("share that is right", 0, 1, 0.2)
-    return _plot("Calibration", *axes, series, diagonal=True)
+    axes = Axis(f"mean {measure}", 0, 1, 0.2), Axis("share that is right", 0, 1, 0.2)
+    return _plot(title, *axes, series, diagonal=True)

@@ -5,6 +5,7 @@ import json
 import random
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 from udtools import udeval
 
@@ -104,3 +105,22 @@ def test_a_word_list_has_no_sentences(tmp_path, capsys):
         == 1
     )
     assert "a.tsv: --disambiguate and --from-text need CoNLL-U" in capsys.readouterr().err
+
+
+def test_the_bands_of_confidence_are_those_of_the_annotated_words(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("gold.conllu").write_text(treebank("fi", 0)[0])
+    common = ["gold.conllu", "--model=fi", "--workers=1", "--disambiguate"]
+    assert main(["annotate", *common, "--output=out"]) == 0
+    assert main(["evaluate", *common, "--output=scores"]) == 0
+    official = json.loads(Path("scores/evaluation.json").read_bytes())["official"]
+    given = [round(each, 4) for each in pq.read_table("out")["confidence"].to_pylist()]
+    right = 0
+    for band in official["confidence"]:
+        own = [each for each in given if band["low"] < each <= band["high"]]
+        assert band["analyses"] == len(own)
+        if own:
+            assert band["mean_score"] == pytest.approx(sum(own) / len(own), abs=1e-3)
+            right += band["share_right"] * len(own)
+    assert 30 < 100 * right / len(given) <= min(official["scores"].values())
+    assert 'aria-label="Confidence in context"' in Path("scores/report.html").read_text()
