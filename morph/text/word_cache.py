@@ -131,7 +131,9 @@ class WordCache:
         self._scores.extend(batch.scores)
         self._origins.extend(batch.origins)
         self._lemma_keys.extend(self._lemmas.intern(batch.lemmas))
-        has_parts = np.diff(batch.parts.offsets) > 0
-        self._part_keys.extend(has_parts * (np.cumsum(has_parts) + self._last_part_key))
-        self._parts.append(batch.parts.filter(has_parts))
-        self._last_part_key += len(self._parts[-1])
+        bounds = np.frombuffer(batch.parts.buffers()[1], np.int32)
+        has_parts = bounds[1:] > bounds[:-1]
+        self._part_keys.extend(has_parts * (has_parts.cumsum() + self._last_part_key))
+        if has_parts.any():
+            self._parts.append(batch.parts.filter(has_parts))
+            self._last_part_key += len(self._parts[-1])
