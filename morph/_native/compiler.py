@@ -16,7 +16,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, overload, register_jitable
 
 from morph._native import intrinsics
-from morph._native.loader import fixed_fields
+from morph._native.entry import entry_code
 
 # Without Numba's runtime, passing an array costs no reference counting.
 OPTIONS: Any = {
@@ -25,13 +25,12 @@ OPTIONS: Any = {
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
 }
-DATA, SHAPE, STRIDES = 2, 4, 5  # words of NumPy's PyArrayObject, whose layout is part of its ABI
 
 
 def compile_kernel(
     function: Callable, callees: Sequence[Callable], args: tuple, symbol: str, machine: Any
 ) -> bytes:
-    """The `struct` format of the result, a line feed, and the object file."""
+    """The object file, with `symbol` as its entry."""
     for callee in callees:
         _register(callee)
     signature = tuple(map(_type, args))
@@ -40,17 +39,20 @@ def compile_kernel(
         dispatcher.compile(signature)
     compiled: Any = dispatcher.overloads[signature]
     text = dispatcher.inspect_llvm(signature)
-    target = llvm.parse_assembly(text).get_function(compiled.fndesc.mangled_name)
-    module = llvm.parse_assembly(text + _entry(symbol, target, args))
-    for each in (*module.functions, *module.global_variables):
+    plain = llvm.parse_assembly(text)
+    for each in (*plain.functions, *plain.global_variables):
         if each.is_declaration and each.name.startswith(("numba_", "NRT_", "Py")):
             raise TypeError(f"{function.__name__} needs {each.name} from Numba's runtime")
+    target = plain.get_function(compiled.fndesc.mangled_name)
+    returned = _format(compiled.signature.return_type)
+    module = llvm.parse_assembly(text + entry_code(symbol, target, args, returned))
+    for each in (*module.functions, *module.global_variables):
         if not each.is_declaration and each.name != symbol and not each.name.startswith("llvm."):
             each.linkage = "internal"  # kernels share callees, but one process loads them all
     # Now that nothing else can call them, the callees lose the tables that they do not read.
     passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(3))
     passes.getModulePassManager().run(module, passes)
-    return _format(compiled.signature.return_type).encode() + b"\n" + machine.emit_object(module)
+    return machine.emit_object(module)
 
 
 @contextmanager
@@ -84,50 +86,6 @@ def _format(kind: Any) -> str:
     if items := getattr(kind, "types", None):
         return "".join(map(_format, items))
     return "" if kind == types.none else np.dtype(str(types.unliteral(kind))).char
-
-
-def _leaves(values: tuple) -> Iterator[tuple[Any, bool]]:
-    """The arrays and numbers in the order of their words, and whether each has a fixed width."""
-    for place, value in enumerate(values):
-        if isinstance(value, tuple):
-            yield from _leaves(value)
-        else:
-            yield value, place in fixed_fields(type(values))
-
-
-def _entry(symbol: str, target: Any, args: tuple) -> str:
-    """LLVM code that calls the kernel with the words of a block, so that Python passes just one."""
-    kinds = [str(argument.type) for argument in target.arguments][2:]
-    lines: list[str] = []
-    passed: list[Any] = []
-
-    def line(instruction: str) -> str:
-        lines.append(f"%v{len(lines)} = {instruction}\n")
-        return f"%v{len(lines) - 1}"
-
-    def load(kind: str, words: str, place: int) -> str:
-        return line(f"load {kind}, ptr {line(f'getelementptr i64, ptr {words}, i64 {place}')}")
-
-    for place, (value, is_fixed) in enumerate(_leaves(args)):
-        if not isinstance(value, np.ndarray):
-            passed.append(load(kinds[len(passed)], "%block", place))
-            continue
-        array = load("ptr", "%block", place)
-        shape, strides = (
-            [load("i64", load("ptr", array, field), axis) for axis in range(value.ndim)]
-            for field in (SHAPE, STRIDES)
-        )
-        shape = [shape[0], *map(str, value.shape[1:])] if is_fixed else shape
-        size = functools.reduce(lambda a, b: line(f"mul i64 {a}, {b}"), shape, "1")
-        passed += "null", "null", size, value.itemsize, load("ptr", array, DATA), *shape, *strides
-    words = "".join(f", {kind} {word}" for kind, word in zip(kinds, passed, strict=True))
-    return f"""
-        define i32 @{symbol}(ptr %result, ptr %block) {{
-            %error = alloca ptr
-            {"".join(lines)}
-            %status = call i32 @"{target.name}"(ptr %result, ptr %error{words})
-            ret i32 %status
-        }}"""
 
 
 @intrinsic

@@ -12,63 +12,70 @@ import ctypes
 import functools
 import hashlib
 import inspect
-import operator
 import os
-import struct
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from morph._native.intrinsics import number_type
 
-VERSION = 3  # of the files, and of the way that kernels are called
+VERSION = 4  # of the files, and of the way that kernels are called
 SHIPPED = Path(__file__).with_name("compiled")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "morph")
 
-_Entry = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_char_p, ctypes.c_char_p)
-_Result = ctypes.c_char * 128
-_WORD = struct.Struct("q").pack
-_TUPLES_KEPT, _LEAST_KEPT = 16, 7  # fields; shorter ones are mostly made for one call
-_CONTIGUOUS_AND_ALIGNED = 0x101  # NumPy's flags
+LAYOUT_FLAGS = 0x101  # NumPy's: contiguous and aligned
+METH_FASTCALL = 0x80
 _loaded: dict[str, bytes] = {}
-_tuples: dict[int, tuple[tuple, Any, bytes]] = {}
 _lock = threading.Lock()
+_new_function = ctypes.PYFUNCTYPE(
+    ctypes.py_object, ctypes.c_void_p, ctypes.py_object, ctypes.c_void_p
+)(("PyCFunction_NewEx", ctypes.pythonapi))
 
 # As a field of a named tuple: a table whose width is the same in every model, and so compiled in.
 type Rows = np.ndarray
 
 
+class _Method(ctypes.Structure):
+    """CPython's PyMethodDef."""
+
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        ("address", ctypes.c_void_p),
+        ("flags", ctypes.c_int),
+        ("doc", ctypes.c_char_p),
+    )
+
+
+class Context(NamedTuple):
+    """The objects that a kernel's entry needs."""
+
+    types: tuple[type, ...]  # of the arguments and all their items
+    otherwise: Callable[..., Any]  # takes arguments of other kinds
+    error: type
+    message: str
+    method: _Method  # which must outlive the function
+
+
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """The function as machine code. It releases the GIL."""
-    entries: dict[tuple, tuple[Any, Any]] = {}
-    latest: tuple[tuple, Any, Any, bytes] = (), None, None, b""
 
-    def prepare(args: tuple) -> tuple[tuple, Any, Any, bytes]:
-        nonlocal latest
-        kinds, block, has_arrays = _laid_out(args)
-        if (loaded := entries.get(kinds)) is None:
-            with _lock:
-                loaded = entries[kinds] = _load(function, kinds, args)
-        prepared = args, *loaded, block
-        if not has_arrays:  # which would be kept alive
-            latest = prepared
-        return prepared
+    def load_and_call(*args: Any) -> Any:
+        nonlocal entry
+        with _lock:
+            entry = _load(function, args, entry)
+        return entry(*args)
+
+    entry = load_and_call  # each kind of arguments puts its own entry before the others
 
     @functools.wraps(function)
     def call(*args: Any) -> Any:
-        known, entry, unpack, block = latest
-        if len(args) != len(known) or not all(map(operator.is_, args, known, strict=False)):
-            _, entry, unpack, block = prepare(args)
-        if entry(result := _Result(), block) > 0:
-            raise RuntimeError(f"{function.__name__} raised an exception")
-        values = unpack(result)
-        return values if len(values) > 1 else values[0] if values else None
+        return entry(*args)
 
     return call  # type: ignore[return-value]
 
@@ -85,43 +92,20 @@ def save_loaded(folder: Path) -> None:
         _store(folder, symbol, stored)
 
 
-def _laid_out(values: tuple) -> tuple[tuple, bytes, bool]:
-    """The values' types, their 64-bit words, and whether any is an array.
+def _kind(value: Any) -> Any:
+    """All of an argument that decides the machine code."""
+    if isinstance(value, np.ndarray):
+        return value.dtype.char, value.ndim, value.flags.num & LAYOUT_FLAGS
+    if isinstance(value, tuple):
+        widths = [value[field].shape[1] for field in fixed_fields(type(value))]
+        return getattr(value, "_fields", ()), [*map(_kind, value)], widths
+    return number_type(value)
 
-    An array is passed as the address of its object.
-    """
-    kinds: list[Any] = []
-    words, has_arrays = [], False
+
+def _types(values: tuple) -> Iterator[type]:
     for value in values:
-        if isinstance(value, np.ndarray):
-            kinds.append((value.dtype.char, value.ndim, value.flags.num & _CONTIGUOUS_AND_ALIGNED))
-            words.append(_WORD(id(value)))
-            has_arrays = True
-        elif isinstance(value, tuple):
-            _, name, block = _tuples.get(id(value)) or _laid_out_tuple(value)
-            kinds.append(name)
-            words.append(block)
-        else:
-            kinds.append(name := "int64" if type(value) is int else number_type(value))
-            words.append(struct.pack("d", value) if name == "float64" else _WORD(int(value)))
-    return tuple(kinds), b"".join(words), has_arrays
-
-
-def _laid_out_tuple(value: tuple) -> tuple[tuple, str, bytes]:
-    """A model's tables are passed again and again. Holding them keeps their ids unique."""
-    kinds, block, _ = _laid_out(value)
-    widths = tuple([value[field].shape[1] for field in fixed_fields(type(value))])
-    known = value, _name_of(getattr(value, "_fields", ()), kinds, widths), block
-    if len(value) >= _LEAST_KEPT:
-        if len(_tuples) >= _TUPLES_KEPT:
-            _tuples.clear()
-        _tuples[id(value)] = known
-    return known
-
-
-@functools.cache
-def _name_of(*kind: tuple) -> str:
-    return repr(kind)  # a string keeps its hash
+        yield type(value)
+        yield from _types(value) if isinstance(value, tuple) else ()
 
 
 @functools.cache
@@ -131,12 +115,12 @@ def fixed_fields(kind: type) -> list[int]:
     return [place for place, annotation in enumerate(annotations) if annotation is Rows]
 
 
-def _load(function: Any, kinds: tuple, args: tuple) -> tuple[Any, Any]:
-    """The entry point for these types, and the function that unpacks its result."""
+def _load(function: Any, args: tuple, otherwise: Callable[..., Any]) -> Any:
+    """A built-in function for arguments like these."""
     import llvmlite.binding as llvm
 
     parts = list(_reached(function, set()))
-    described = [_described(part) for part in (*parts, kinds)]
+    described = [*map(_described, parts), _kind(args)]
     key = repr((VERSION, sys.version_info[:2], llvm.get_process_triple(), _cpu(), described))
     symbol = f"{function.__name__.strip('_')}_{hashlib.sha256(key.encode()).hexdigest()[:20]}"
     stored = _stored(symbol)
@@ -147,13 +131,15 @@ def _load(function: Any, kinds: tuple, args: tuple) -> tuple[Any, Any]:
         stored = compile_kernel(function, callees, args, symbol, _machine())
         with suppress(OSError):  # without a cache, each run compiles
             _store(CACHE, symbol, stored)
-    returned, _, code = stored.partition(b"\n")
     engine = _engine()
     if symbol not in _loaded:
         _loaded[symbol] = stored
-        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        engine.add_object_file(llvm.ObjectFileRef.from_data(stored))
         engine.finalize_object()
-    return _Entry(engine.get_function_address(symbol)), struct.Struct(returned).unpack_from
+    method = _Method(symbol.encode(), engine.get_function_address(symbol), METH_FASTCALL)
+    message = f"{function.__name__} raised an exception"
+    context = Context(tuple(_types(args)), otherwise, RuntimeError, message, method)
+    return _new_function(ctypes.byref(method), context, None)
 
 
 def _stored(symbol: str) -> bytes | None:

@@ -69,6 +69,19 @@ def test_every_kind_of_argument_and_result():
     assert weigh(tables, np.array([2], np.uint8), np.int32(2), False) == (3, 10, False)
 
 
+def test_each_layout_gets_its_own_code():
+    weights = np.arange(16, dtype=np.int16).reshape(4, 4)
+    views = [weights, weights.T, weights[::2], weights.astype(np.int32), weights] * 2
+    assert [half(Tables(view, view), 1) for view in views] == [view[1, 1] / 2 for view in views]
+
+
+def test_a_call_keeps_no_reference():
+    tables = Tables(np.zeros((1, 2), np.int16), np.zeros(1, np.float32))
+    before = sys.getrefcount(tables), sys.getrefcount(tables.weights)
+    half(tables, 0)
+    assert (sys.getrefcount(tables), sys.getrefcount(tables.weights)) == before
+
+
 def test_a_compiled_width_is_not_used_for_another():
     cells = np.arange(12, dtype=np.int32)
     assert [last_of(Grid(cells.reshape(-1, width)), 1) for width in (2, 3, 2)] == [3, 5, 3]
