@@ -26,6 +26,7 @@ from morph.lexicon.tables import (
     Lexicon,
     ModifierRow,
     PatternRow,
+    letter_bit,
 )
 
 COMPOUND, RESTORED = int(Origin.COMPOUND), int(Origin.RESTORED)
@@ -48,6 +49,15 @@ def _fits(letters: Table, typed: int, letter: int, loose: bool) -> bool:
     while loose and typed and typed != letter:
         typed = letters[min(typed, LAST_LETTER), Letter.accented]
     return plain(typed) == letter
+
+
+def _letter_bits(letters: Table, typed: int, loose: bool) -> int:
+    """Those of all the letters that the typed one fits."""
+    bits = letter_bit(plain(typed))
+    while loose and typed:
+        typed = letters[min(typed, LAST_LETTER), Letter.accented]
+        bits |= letter_bit(typed)
+    return bits
 
 
 def _offer(
@@ -80,10 +90,15 @@ def _offer_modifiers(
     stems, endings, spelling, trail = lexicon.stems, lexicon.endings, work.spelling, work.trail
     for step in range(1, walk(stems, lexicon.letters, spelling, start, length, loose, trail)):
         node, stem_end = trail[step, Trail.node], trail[step, Trail.position]
+        if stem_end == length:
+            continue
+        initials = _letter_bits(lexicon.letters, spelling[stem_end], loose)
         for lexeme in range(stems[node, Node.first_item], stems[node + 1, Node.first_item]):
             pattern = lexicon.lexemes[lexeme, LexemeRow.pattern]
             first = lexicon.patterns[pattern, PatternRow.first_modifier]
             for modifier in range(first, lexicon.patterns[pattern + 1, PatternRow.first_modifier]):
+                if not lexicon.initials[modifier] & initials:
+                    continue
                 # Climbing the trie of reversed endings spells the ending forwards.
                 link = lexicon.modifiers[modifier, ModifierRow.ending]
                 ending, end = link, stem_end

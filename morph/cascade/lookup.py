@@ -22,7 +22,7 @@ from morph.cascade.workspace import (
     copy_string,
     respell,
 )
-from morph.lexicon.letters import LAST_LETTER, Letter, plain
+from morph.lexicon.letters import LAST_LETTER, Letter, lower, plain
 from morph.lexicon.tables import (
     PART_END,
     PREFIX_SLOTS,
@@ -31,6 +31,7 @@ from morph.lexicon.tables import (
     PatternRow,
     SupplementRow,
     TagRow,
+    sieve_place,
     stands_at,
     takes_tail,
     with_tail,
@@ -52,54 +53,68 @@ def walk(
     step = 1 if stop >= start else -1
     trail[0, Trail.position], trail[0, Trail.node], trail[0, Trail.previous] = start, 0, -1
     trail[0, Trail.changed], size, reached = 0, 1, 0
+    node, position = 0, start
+    while not loose:  # one path, so each node need not be read back from the trail
+        letter = spelling[min(position, position + step)] if position != stop else 0
+        node = branch(trie, node, plain(letter)) if letter else 0
+        if not node:
+            return size
+        position += step
+        _note_step(trail, size, position, node, size - 1, letter, 0)
+        size += 1
     while reached < size:
-        position = trail[reached, Trail.position]
+        position, parent = trail[reached, Trail.position], trail[reached, Trail.node]
         if position != stop:
             letter = typed = spelling[min(position, position + step)]
             while letter and size < MAX_TRAIL:
-                node = branch(trie, trail[reached, Trail.node], plain(letter))
+                node = branch(trie, parent, plain(letter))
                 if node:
-                    trail[size, Trail.position], trail[size, Trail.node] = position + step, node
-                    trail[size, Trail.previous], trail[size, Trail.letter] = reached, letter
-                    trail[size, Trail.changed] = trail[reached, Trail.changed] | (letter != typed)
+                    changed = trail[reached, Trail.changed] | (letter != typed)
+                    _note_step(trail, size, position + step, node, reached, letter, changed)
                     size += 1
-                letter = letters[min(letter, LAST_LETTER), Letter.accented] if loose else 0
+                letter = letters[min(letter, LAST_LETTER), Letter.accented]
         reached += 1
     return size
 
 
-def fetch_stems(lexicon: Lexicon, work: Workspace, first: int, last: int) -> None:
-    """Brings the words' stems into the processor's cache, where look-ups spend most of their time.
+@inlined
+def _note_step(
+    trail: Table, row: int, position: int, node: int, previous: int, letter: int, changed: int
+) -> None:
+    trail[row, Trail.position], trail[row, Trail.node] = position, node
+    trail[row, Trail.previous], trail[row, Trail.letter] = previous, letter
+    trail[row, Trail.changed] = changed
 
-    The words go down the trie side by side, so that they wait for memory together.
-    """
-    stems, lexemes, walkers = lexicon.stems, lexicon.lexemes, work.trail
-    for word in range(first, last):
-        walker = word - first
-        walkers[walker, Walker.position], walkers[walker, Walker.node] = (
-            work.words[word, Word.start],
-            0,
-        )
-        walkers[walker, Walker.end] = work.words[word, Word.end]
-    count = last - first
+
+def fetch_nodes(lexicon: Lexicon, work: Workspace, first: int, last: int) -> None:
+    """Brings the words' stems and endings into the processor's cache, or look-ups would wait."""
+    _fetch(lexicon.stems, lexicon.lexemes, lexicon.letters, work, first, last, 1)
+    _fetch(lexicon.endings, lexicon.tails, lexicon.letters, work, first, last, -1)
+
+
+@inlined
+def _fetch(
+    trie: Table, items: Table, letters: Table, work: Workspace, first: int, last: int, step: int
+) -> None:
+    """The words go down the trie side by side, so that they wait for memory together."""
+    walkers, count = work.trail, last - first
+    for walker in range(count):
+        start, end = work.words[first + walker, Word.start], work.words[first + walker, Word.end]
+        walkers[walker, Walker.position] = start if step > 0 else end - 1
+        walkers[walker, Walker.end] = end if step > 0 else start - 1
+        walkers[walker, Walker.node] = 0
     while count:
         walking = 0
         for walker in range(count):
             position, end = walkers[walker, Walker.position], walkers[walker, Walker.end]
-            node = (
-                branch(stems, walkers[walker, Walker.node], work.text[position])
-                if position < end
-                else 0
-            )
-            if node:
-                prefetch(stems.ctypes.data + stems[node, Node.first_child] * stems.strides[0])
-                prefetch(lexemes.ctypes.data + stems[node, Node.first_item] * lexemes.strides[0])
-                walkers[walking, Walker.position], walkers[walking, Walker.node] = (
-                    position + 1,
-                    node,
-                )
-                walkers[walking, Walker.end] = end
-                walking += 1
+            if position == end:
+                continue
+            node = branch(trie, walkers[walker, Walker.node], lower(letters, work.text[position]))
+            prefetch(trie.ctypes.data + trie[node, Node.first_child] * trie.strides[0])
+            prefetch(items.ctypes.data + trie[node, Node.first_item] * items.strides[0])
+            walkers[walking, Walker.position] = position + step
+            walkers[walking, Walker.node], walkers[walking, Walker.end] = node, end
+            walking += node != 0
         count = walking
 
 
@@ -131,8 +146,12 @@ def find_ends(lexicon: Lexicon, work: Workspace, length: int, loose: bool) -> in
             tail, last_tail = endings[node, Node.first_item], endings[node + 1, Node.first_item]
 
 
+@inlined
 def first_supplement(lexicon: Lexicon, pattern: int, key: int) -> int:
     """The pattern's first supplement with this key, or -1."""
+    place = sieve_place(lexicon.sieve, pattern, key)
+    if not lexicon.sieve[place >> 3] >> (place & 7) & 1:
+        return -1
     end = lexicon.patterns[pattern + 1, PatternRow.first_supplement]
     row = lower_bound(
         lexicon.supplements, lexicon.patterns[pattern, PatternRow.first_supplement], end, key
@@ -224,8 +243,10 @@ def _add_readings(
     key = work.ends[end, End.node] * PREFIX_SLOTS + prefix
     pattern = lexicon.lexemes[lexeme, LexemeRow.pattern]
     row, lemma = first_supplement(lexicon, pattern, key), -1
+    if row < 0:
+        return
     stop = lexicon.patterns[pattern + 1, PatternRow.first_supplement]
-    while 0 <= row < stop and lexicon.supplements[row, SupplementRow.key] == key:
+    while row < stop and lexicon.supplements[row, SupplementRow.key] == key:
         host = lexicon.supplements[row, SupplementRow.tag]
         tag = with_tail(lexicon, host, work.ends[end, End.tail])
         if tag >= 0 and lexicon.tags[host, TagRow.flags] & search.flags:

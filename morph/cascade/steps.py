@@ -11,7 +11,7 @@ from morph.cascade.compounds import add_compounds, add_restored_compounds
 from morph.cascade.lookup import (
     EXACT,
     add_matches,
-    fetch_stems,
+    fetch_nodes,
     find_ends,
     first_supplement,
     look_up,
@@ -401,7 +401,7 @@ def propose(lexicon: Lexicon, work: Workspace, count: int, steps: int) -> int:
     wanted = 0
     for word in range(count):
         if word % WORDS_FETCHED == 0:
-            fetch_stems(lexicon, work, word, min(count, word + WORDS_FETCHED))
+            fetch_nodes(lexicon, work, word, min(count, word + WORDS_FETCHED))
         is_settled = _analyse(lexicon, work, word, steps)
         if not is_settled or (steps & RARE_WORDS and _may_have_more(work, word)):
             work.listed[wanted] = word

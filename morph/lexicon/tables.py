@@ -1,11 +1,11 @@
 """The compiled lexicon: the tables that kernels search. `compiler` makes them."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from morph._native.loader import Rows
+from morph._native.loader import Rows, inlined, kernel
 from morph.arrays.ragged import Table, columns, text_of
 from morph.arrays.trie import Node, with_branches
 
@@ -50,6 +50,12 @@ class Lexicon(NamedTuple):
     rewrites: Rows
     open_classes: Rows
     rarities: Table  # for each supplement, minus the log of its share of a lexeme's uses
+    # The rest are worked out on loading, and spare most searches that would fail.
+    sieve: Table = np.zeros(0, np.uint8)  # a bit at each supplement's `sieve_place`
+    initials: Table = np.zeros(0, np.int64)  # each modifier's first letter, as a `letter_bit`
+
+
+STORED = [name for name in Lexicon._fields if name not in Lexicon._field_defaults]
 
 
 def lexicon_of(arrays: Mapping[str, Table]) -> Lexicon:
@@ -64,16 +70,42 @@ def lexicon_of(arrays: Mapping[str, Table]) -> Lexicon:
             "open_classes": np.zeros((0, len(OpenClassRow)), np.int32),
             "rarities": np.zeros(0, np.uint8),
         }
-    return searchable(Lexicon(*(arrays[name] for name in Lexicon._fields)))
+    return searchable(Lexicon(*(arrays[name] for name in STORED)))
 
 
 def searchable(stored: Lexicon) -> Lexicon:
-    """With the tries' branches, which are quicker to work out than to read."""
-    return stored._replace(**{name: with_branches(getattr(stored, name)) for name in TRIES})
+    """With what is quicker to work out than to read."""
+    sieve = np.zeros(1 << len(stored.supplements).bit_length(), np.uint8)
+    _fill_sieve(stored.patterns, stored.supplements, sieve)
+    endings = stored.modifiers[:, ModifierRow.ending]
+    initials = np.where(endings, letter_bit(stored.endings[endings, Node.label]), -1)
+    tries = {name: with_branches(getattr(stored, name)) for name in TRIES}
+    return stored._replace(sieve=sieve, initials=initials, **tries)
 
 
 def stored_arrays(lexicon: Lexicon) -> dict[str, Table]:
-    return lexicon._asdict() | {name: getattr(lexicon, name)[:, :-1] for name in TRIES}
+    arrays = {name: getattr(lexicon, name) for name in STORED}
+    return arrays | {name: arrays[name][:, :-1] for name in TRIES}
+
+
+@inlined
+def letter_bit(letter: Any) -> Any:
+    return np.int64(1) << (letter & 31)
+
+
+@inlined
+def sieve_place(sieve: Table, pattern: int, key: int) -> int:
+    """The patterns of one key lie side by side, as they are asked for together."""
+    return ((np.int64(key) * 0x9E3779B1 >> 16) + pattern) & (8 * len(sieve) - 1)
+
+
+@kernel
+def _fill_sieve(patterns: Table, supplements: Table, sieve: Table) -> None:
+    for pattern in range(len(patterns) - 1):
+        end = patterns[pattern + 1, PatternRow.first_supplement]
+        for row in range(patterns[pattern, PatternRow.first_supplement], end):
+            place = sieve_place(sieve, pattern, supplements[row, SupplementRow.key])
+            sieve[place >> 3] |= 1 << (place & 7)
 
 
 def takes_new_parts(lexicon: Lexicon) -> bool:
