@@ -18,7 +18,8 @@ from morph.analysis import Analysis, AnalysisBatch, AnnotatedWord, Form
 from morph.cascade import steps
 from morph.cascade.open_classes import add_open_classes
 from morph.cascade.ranking import WEIGHTS, Ranker, Results, new_results, rank, trust_table
-from morph.cascade.results import joined, to_analyses, to_batch, to_sets, trimmed
+from morph.cascade.results import joined, to_analyses, to_sets, trimmed
+from morph.cascade.store import Store
 from morph.cascade.workspace import CERTAIN, CHUNK, MAX_READINGS, Word, Workspace, new_workspace
 from morph.errors import MorphError
 from morph.guessers import GUESSERS
@@ -35,7 +36,6 @@ if TYPE_CHECKING:
 
     from morph.context.model import ContextModel
     from morph.lexicon.generation import Generator
-    from morph.text.texts import Texts
 
 CACHED_WORDS = 400_000
 USUAL_LETTERS = CHUNK * MAX_LENGTH
@@ -146,7 +146,7 @@ class Analyzer:
     def _learn(self, words: list[str]) -> list[tuple[Analysis, ...]]:
         """Analyses distinct words, and caches those of a usual length."""
         sets: list[tuple[Analysis, ...]] = []
-        for results in self._ranked(words):
+        for results in self.ranked(words):
             sets += to_sets(results, self.tagset)
         if len(self._cache) + len(words) > CACHED_WORDS:
             self._cache = {}  # replaced, not cleared: other threads may be reading it
@@ -158,7 +158,7 @@ class Analyzer:
 
     def analyze_batch(self, words: Sequence[str]) -> AnalysisBatch:
         """The same as columns, with no cache: the fast way for many distinct words."""
-        return to_batch(self._results(_listed(words)))
+        return Store(self.ranked(_listed(words))).to_batch()
 
     def knows(self, words: Sequence[str]) -> NDArray[np.bool_]:
         """Whether the lexicon has each word exactly as it is written."""
@@ -184,10 +184,10 @@ class Analyzer:
         ids: defaultdict[str, int] = defaultdict(itertools.count().__next__)
         tokens = np.fromiter(map(ids.__getitem__, itertools.chain(*listed)), np.int32)
         words = list(ids)
-        results = self._results(words)
-        batch, context = to_batch(results), self.context
-        choices, chances = context.choose(context.describe(words, batch), tokens, np.array(offsets))
-        rows, places = np.unique(batch.offsets[tokens] + choices, return_inverse=True)
+        results = self.results(words)
+        described = self.context.describe(words, results)
+        choices, chances = self.context.choose(described, tokens, np.array(offsets))
+        rows, places = np.unique(described.choices[tokens, 0] + choices, return_inverse=True)
         with _collector_paused(len(tokens) > CHUNK):
             analyses = to_analyses(results._replace(readings=results.readings[rows]), self.tagset)
             chosen = list(map(analyses.__getitem__, places.tolist()))
@@ -195,19 +195,21 @@ class Analyzer:
 
     def annotate(self, text: str) -> list[list[AnnotatedWord]]:
         """The text's sentences, with each word's reading chosen in context if the model can."""
-        return self._texts.annotate(text)
+        return self._per_thread("Sentences").annotate(text)
 
     def annotate_texts(self, texts: Iterable[str | None]) -> pa.Table:
         """The same for a list or a pandas, Polars or Arrow column, in the nested layout."""
-        return self._texts.annotate_texts(_listed(texts) if isinstance(texts, str) else texts)
+        return self._per_thread("Tables").annotate(
+            _listed(texts) if isinstance(texts, str) else texts
+        )
 
-    @property
-    def _texts(self) -> Texts:
-        if not hasattr(self._local, "texts"):
-            from morph.text.texts import Texts
-
-            self._local.texts = Texts(self)
-        return self._local.texts
+    def _per_thread(self, name: str) -> Any:
+        """This thread's instance of a class in `texts`, which is imported only if it is used."""
+        if not hasattr(self._local, name):
+            setattr(
+                self._local, name, getattr(importlib.import_module("morph.text.texts"), name)(self)
+            )
+        return getattr(self._local, name)
 
     def generate(
         self, lemma: str, *, upos: str | None = None, feats: str | None = None
@@ -240,11 +242,12 @@ class Analyzer:
         module = importlib.import_module(GUESSERS[self.folder.manifest.recipe])
         return module.load_guesser(self.folder, self.lexicon, self._backend)
 
-    def _results(self, words: Sequence[str]) -> Results:
-        chunks = [Results(*map(np.array, results)) for results in self._ranked(words)]
+    def results(self, words: Sequence[str]) -> Results:
+        """Those of all the chunks, joined."""
+        chunks = [Results(*map(np.array, results)) for results in self.ranked(words)]
         return joined(chunks or [trimmed(self._room(0)[1], 0, 0, 0)])
 
-    def _ranked(self, words: Sequence[str]) -> Iterator[Results]:
+    def ranked(self, words: Sequence[str]) -> Iterator[Results]:
         """The results of each chunk, valid until the next is asked for."""
         for start in range(0, len(words), CHUNK):
             chunk = words[start : start + CHUNK]

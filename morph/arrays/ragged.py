@@ -2,6 +2,7 @@
 
 from collections import namedtuple
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,8 @@ def viewed(value: Any) -> Any:
 
 
 def offsets_of(lengths: Sequence[int] | Table) -> Table:
+    if isinstance(lengths, list):  # NumPy would take longer to convert it
+        return np.fromiter(accumulate(lengths, initial=0), np.int32, len(lengths) + 1)
     offsets = np.zeros(len(lengths) + 1, np.int32)
     np.add.accumulate(lengths, 0, np.int32, offsets[1:])
     return offsets
@@ -47,8 +50,8 @@ def owners_of(sizes: Sequence[int] | Table, dtype: type = np.int64) -> Table:
 
 def spans(starts: Table, sizes: Table) -> Table:
     """The ranges `start:start + size`, one after another."""
-    ends = np.cumsum(sizes, dtype=np.int64)
-    return np.repeat(starts - ends + sizes, sizes) + np.arange(sizes.sum())
+    ends = np.add.accumulate(sizes, dtype=np.int64)
+    return (starts - ends + sizes).repeat(sizes) + np.arange(ends[-1] if len(ends) else 0)
 
 
 def table_of(rows: Sequence[Sequence[int]], width: int) -> Table:

@@ -1,6 +1,8 @@
 """Dense ids for distinct strings, so that each word is looked at once."""
 
+import sys
 from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -13,14 +15,14 @@ from morph.arrays.buffers import (
     Ints,
     Octets,
     buffers_of,
+    end_to_end,
     gather,
     octets,
-    padded,
     string_array,
     take,
     to_utf8,
 )
-from morph.arrays.ragged import columns, offsets_of
+from morph.arrays.ragged import columns
 
 FIRST_SLOTS = 1 << 12
 FEW_TEXTS = 100
@@ -132,9 +134,8 @@ class Vocabulary:
         return self.intern_spans(data, bounds[:-1], bounds[1:])
 
     def intern_texts(self, texts: Iterable[str]) -> Ints:
-        encoded = list(map(to_utf8, texts))
-        bounds = offsets_of(list(map(len, encoded)))
-        return self.intern_spans(padded(b"".join(encoded)), bounds[:-1], bounds[1:])
+        data, bounds = end_to_end(list(map(to_utf8, texts)))
+        return self.intern_spans(data, bounds[:-1], bounds[1:])
 
     def intern_spans(self, data: Bytes, starts: Ints, ends: Ints) -> Ints:
         """The ids of spans of padded data."""
@@ -165,6 +166,18 @@ class Vocabulary:
             return self.take(ids).to_pylist()
         arena, offsets = self._arena.data, self._offsets.data
         return [str(arena[offsets[id] : offsets[id + 1]], "utf-8") for id in ids.tolist()]
+
+    def texts_from(self, start: int, most: int = sys.maxsize) -> list[str]:
+        """The entries from `start` on."""
+        end = min(start + most, self._size)
+        if end - start >= FEW_TEXTS:
+            return string_array(self._arena, self._offsets[start : end + 1]).to_pylist()
+        arena, bounds = self._arena.data, self._offsets[start : end + 1].tolist()
+        return [str(arena[first:last], "utf-8") for first, last in pairwise(bounds)]
+
+    def buffers_from(self, start: int) -> tuple[Bytes, Ints]:
+        """The same for kernels: padded text, and offsets into it."""
+        return self._arena, self._offsets[start : self._size + 1]
 
     def _allocate(self, slots: int, arena_bytes: int) -> None:
         self._size = 0

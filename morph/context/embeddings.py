@@ -11,8 +11,9 @@ import numpy as np
 
 from morph._native.intrinsics import prefetch
 from morph._native.loader import inlined, kernel
-from morph.analysis import AnalysisBatch, Origin
+from morph.analysis import Origin
 from morph.arrays.ragged import Table, columns
+from morph.cascade.ranking import Out, Results
 from morph.context.features import (
     AVERAGED,
     LEMMA,
@@ -69,14 +70,21 @@ class Vocabulary:
         self._slots[keys[1:] % SLOTS] = np.arange(1, len(keys))
 
     def rows(self, keys: Table) -> Table:
-        rows = self._slots.take(keys & (SLOTS - 1))
-        return rows * (self.keys.take(rows) == keys)
+        rows = np.empty(keys.shape, np.int32)
+        _find_rows(self._slots, self.keys, keys.ravel(), rows.ravel())
+        return rows
 
     def looked_up(self, features: Features) -> Features:
         """The features with rows of the table in place of their keys."""
-        return features._replace(
-            word_keys=self.rows(features.word_keys), row_keys=self.rows(features.row_keys)
-        )
+        word_keys, offsets, row_keys, *rest = features
+        return Features(self.rows(word_keys), offsets, self.rows(row_keys), *rest)
+
+
+@kernel
+def _find_rows(slots: Table, known: Table, keys: Table, rows: Table) -> None:
+    for place, key in enumerate(keys):
+        row = slots[key & (SLOTS - 1)]
+        rows[place] = row * (known[row] == key)
 
 
 class Embeddings:
@@ -88,30 +96,32 @@ class Embeddings:
         tags = np.zeros((len(tagset), TAG_COLUMNS, values.shape[1]), np.int16)
         self.tables = Tables(values, tags, float(stored.get("sharpness", [1])[0]))
         self._classes = np.zeros((len(tagset), 2), np.int32)
-        self._filled = np.zeros(len(tagset), bool)
+        self._filled: set[int] = set()
 
-    def _features(self, words: Sequence[str], batch: AnalysisBatch) -> Features:
-        for tag in set(batch.tag_ids[~self._filled[batch.tag_ids]].tolist()):
+    def _features(self, words: Sequence[str], results: Results) -> Features:
+        for tag in set(results.readings[:, Out.tag].tolist()) - self._filled:
             keys = tag_keys(*self._tagset.row(tag))
-            self.tables.tags[tag] = self.tables.values[self._vocabulary.rows(keys)].sum(axis=0)
-            self._classes[tag], self._filled[tag] = keys[:2, 0], True
-        return self._vocabulary.looked_up(features_of(words, batch, self._letters, self._classes))
+            vectors = self.tables.values.take(self._vocabulary.rows(keys), axis=0)
+            self.tables.tags[tag] = np.add.reduce(vectors, 0, np.int16)
+            self._classes[tag] = keys[:2, 0]
+            self._filled.add(tag)
+        return self._vocabulary.looked_up(features_of(words, results, self._letters, self._classes))
 
-    def describe(self, words: Sequence[str], batch: AnalysisBatch) -> Described:
-        features, width = self._features(words, batch), self.tables.values.shape[1]
+    def describe(self, words: Sequence[str], results: Results) -> Described:
+        features, width = self._features(words, results), self.tables.values.shape[1]
         described = Described(
             np.empty((len(words), width), np.int16),
             np.empty((len(words), 2), np.int32),
-            np.empty((len(batch.tag_ids), len(Row)), np.int32),
+            np.empty((len(results.readings), len(Row)), np.int32),
         )
         room = np.empty(width, np.int32), np.empty(width, np.int16)
-        _describe(features, self.tables, batch.origins, *room, described)
+        _describe(features, self.tables, results, *room, described)
         return described
 
 
 @kernel
 def _describe(
-    features: Features, tables: Tables, origins: Table, sums: Table, most: Table, out: Described
+    features: Features, tables: Tables, results: Results, sums: Table, most: Table, out: Described
 ) -> None:
     values, tags, offsets, width = tables.values, tables.tags, features.row_offsets, len(sums)
     for word in range(len(offsets) - 1):
@@ -132,7 +142,7 @@ def _describe(
             for column in range(Row.tag):
                 out.rows[row, column] = features.row_keys[row, LEMMA + column]
             out.rows[row, Row.tag], out.rows[row, Row.prior] = tag, features.row_priors[row]
-            own += origins[row] == USER
+            own += results.readings[row, Out.origin] == USER
         for index in range(width):
             out.vectors[word, index] = sums[index] // WHOLE + most[index]
         # A user's own entries come first, and leave no other choice.

@@ -4,16 +4,20 @@ They are made from strings and never from ids, so a context model outlives a reb
 works with users' own entries.
 """
 
+import functools
 import math
 import zlib
+from array import array
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from morph._native.loader import kernel
-from morph.analysis import AnalysisBatch, Origin
+from morph._native.loader import inlined, kernel
+from morph.analysis import Origin
 from morph.arrays.ragged import Table, offsets_of
+from morph.cascade.ranking import LemmaOut, Out, Results, WordOut
+from morph.cascade.workspace import CERTAIN
 from morph.lexicon.letters import (
     ACCENTED_LETTER,
     LAST_LETTER,
@@ -48,11 +52,18 @@ TAG_COLUMNS = 3
 # The features in which words agree, so that a tag has a key for each group's values together.
 AGREEING = ("Animacy Case Gender Number", "Case Number", "Gender Number", "Number Person")
 
-RESTORED = int(Origin.RESTORED)
+_GROUPS = [group.split() for group in AGREEING]
+
+LEXICON, USER, RESTORED = int(Origin.LEXICON), int(Origin.USER), int(Origin.RESTORED)
 WHOLE = 256  # weights and priors are whole numbers, in this many steps a unit
 SMALLEST_SCORE = 1e-4
 PRIOR_NATS = -math.log(SMALLEST_SCORE)  # the size of a prior's unit
 LIKELY_PRIOR = -WHOLE // 2  # that of a score of 0.01
+
+# For each score that a reading can have.
+_SCORES = np.maximum(np.arange(CERTAIN + 1) / CERTAIN, SMALLEST_SCORE).astype(np.float32)
+_ROOTS = np.sqrt(_SCORES)  # so that an unlikely reading still shows
+_PRIORS = np.rint(np.log(_SCORES) * (WHOLE / PRIOR_NATS)).astype(np.int32)
 
 
 class Features(NamedTuple):
@@ -74,34 +85,32 @@ class Text(NamedTuple):
 def tag_keys(native: str, upos: str, feats: str) -> Table:
     """Rows for the UPOS, the tag's name, each feature alone and with the UPOS, and the groups."""
     features = feats.split("|")
-    names = [upos, f"\t{native}", *features, *(f"{upos}\t{feature}" for feature in features)]
-    for group in map(str.split, AGREEING):
+    names = [upos, f"\t{native}", *features, *[f"{upos}\t{feature}" for feature in features]]
+    for group in _GROUPS:
         values = [each for each in features if each.partition("=")[0] in group]
         names += ["\n".join(["", *group, *values])] * (len(values) > 1)
-    keys = [[zlib.crc32(name.encode(), use) >> 1 for use in range(TAG_COLUMNS)] for name in names]
-    return np.array(keys, np.int32)
+    return np.frombuffer(bytearray().join(map(_keys_of, names)), np.int32).reshape(-1, TAG_COLUMNS)
 
 
-def features_of(
-    words: Sequence[str], batch: AnalysisBatch, letters: Table, classes: Table
-) -> Features:
+@functools.lru_cache(1 << 12)
+def _keys_of(name: str) -> bytes:
+    return array("i", [zlib.crc32(name.encode(), use) >> 1 for use in range(TAG_COLUMNS)]).tobytes()
+
+
+def features_of(words: Sequence[str], results: Results, letters: Table, classes: Table) -> Features:
     """`letters` is the lexicon's table of cases, and `classes` has each tag's first two keys."""
-    scores = np.maximum(batch.scores, np.float32(SMALLEST_SCORE))
-    roots = np.sqrt(scores)  # so that an unlikely reading still shows
-    weights = roots / np.repeat(np.add.reduceat(roots, batch.offsets[:-1]), np.diff(batch.offsets))
+    scores, offsets = results.readings[:, Out.score], np.zeros(len(words) + 1, np.int32)
+    offsets[1:], roots = results.words[:, WordOut.readings_end], _ROOTS.take(scores)
     features = Features(
         word_keys=np.empty((len(words), WORD_COLUMNS), np.int32),
-        row_offsets=batch.offsets.astype(np.int32),
+        row_offsets=offsets,
         row_keys=np.empty((len(scores), ROW_COLUMNS), np.int32),
-        row_tags=batch.tag_ids.astype(np.int32),
-        row_weights=np.rint(weights * WHOLE).astype(np.int32),
-        row_priors=np.rint(np.log(scores) * (WHOLE / PRIOR_NATS)).astype(np.int32),
+        row_tags=results.readings[:, Out.tag].copy(),
+        row_weights=np.empty(len(scores), np.int32),
+        row_priors=_PRIORS.take(scores),
     )
-    forms, lemmas = _text(list(map(normalize, words))), _text(batch.lemmas.to_pylist())
-    # No treebank has users' entries, so they pass for the lexicon's.
-    origins = np.where(batch.origins == Origin.USER, Origin.LEXICON, batch.origins).astype(np.int32)
-    lemma_ids = batch.lemma_ids.astype(np.int32)
-    _hash_features(letters, classes, forms, lemmas, lemma_ids, origins, features)
+    forms, totals = _text(list(map(normalize, words))), np.add.reduceat(roots, offsets[:-1])
+    _hash_features(letters, classes, forms, results, roots, totals, features)
     return features
 
 
@@ -135,20 +144,28 @@ def _has_accents(letters: Table, text: Table, start: int, end: int) -> bool:
     return found
 
 
+@inlined
+def _origin(results: Results, row: int) -> int:
+    """No treebank has users' entries, so they pass for the lexicon's."""
+    origin = results.readings[row, Out.origin]
+    return LEXICON if origin == USER else origin
+
+
 @kernel
 def _hash_features(
     letters: Table,
     classes: Table,
     forms: Text,
-    lemmas: Text,
-    lemma_ids: Table,
-    origins: Table,
+    results: Results,
+    roots: Table,
+    totals: Table,
     features: Features,
 ) -> None:
     word_keys, offsets, row_keys = features.word_keys, features.row_offsets, features.row_keys
+    lemmas = results.lemma_text
     for word in range(len(offsets) - 1):
         text, start, end = forms.letters, forms.offsets[word], forms.offsets[word + 1]
-        form, origin = _hash(letters, text, start, end, FORM), origins[offsets[word]]
+        form, origin = _hash(letters, text, start, end, FORM), _origin(results, offsets[word])
         casing = _casing(letters, text, start, end)
         word_keys[word, FORM] = form
         word_keys[word, SHAPE] = mix(mix(mix(SHAPE, casing << 4), origin), min(end - start, 5))
@@ -163,12 +180,14 @@ def _hash_features(
         lemma = -1
         whole = ending = look = tag_set = 0
         for row in range(offsets[word], offsets[word + 1]):
-            if lemma_ids[row] != lemma:
-                lemma = lemma_ids[row]
-                text, start, end = lemmas.letters, lemmas.offsets[lemma], lemmas.offsets[lemma + 1]
-                whole = _hash(letters, text, start, end, FORM)
-                ending = _hash(letters, text, max(start, end - LEMMA_ENDING_LENGTH), end, 16)
-                look = 2 * _casing(letters, text, start, end) + int(whole == form)
+            features.row_weights[row] = np.rint(roots[row] / totals[word] * np.float32(WHOLE))
+            if results.readings[row, Out.lemma] != lemma:
+                lemma = results.readings[row, Out.lemma]
+                start = results.lemmas[lemma - 1, LemmaOut.text_end] if lemma else 0
+                end = results.lemmas[lemma, LemmaOut.text_end]
+                whole = _hash(letters, lemmas, start, end, FORM)
+                ending = _hash(letters, lemmas, max(start, end - LEMMA_ENDING_LENGTH), end, 16)
+                look = 2 * _casing(letters, lemmas, start, end) + int(whole == form)
             word_class = classes[features.row_tags[row], 0]
             if features.row_priors[row] >= LIKELY_PRIOR:
                 tag_set += mix(classes[features.row_tags[row], 1], TAG_SET)
@@ -176,6 +195,6 @@ def _hash_features(
             row_keys[row, LEMMA_AS_CLUE] = mix(group, LEMMA_AS_CLUE)
             row_keys[row, LEMMA] = mix(group, LEMMA)
             row_keys[row, LEMMA_ENDING] = mix(ending, word_class)
-            row_keys[row, KIND] = mix(mix(word_class, origins[row]), look)
+            row_keys[row, KIND] = mix(mix(word_class, _origin(results, row)), look)
             row_keys[row, PRIOR] = mix(mix(PRIOR << 8, origin), PRIOR)
         word_keys[word, TAG_SET] = mix(tag_set, TAG_SET)

@@ -58,15 +58,6 @@ class Annotator:
             yield from self._annotate(_joined(pending))
             self._cache.make_room()
 
-    def choices(self, ids: Ids, sentence_offsets: Ids) -> tuple[list[int], list[float]]:
-        """For each word, the index of its chosen analysis and that one's probability."""
-        if self._context and len(ids):
-            places, chances = self._context.choose(self._cache.described(), ids, sentence_offsets)
-        else:
-            places, chances = np.zeros_like(ids), self._cache.first_scores(ids)
-        self._cache.make_room()
-        return places.tolist(), chances.astype(float).round(4).tolist()
-
     def _annotate(self, batch: WordBatch, may_cut: bool = True) -> Iterator[RowGroup]:
         vocabulary = self._cache.vocabulary
         word_ids, form_ids = distinct(batch.word_ids, len(vocabulary))

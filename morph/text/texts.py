@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pyarrow as pa
 
 from morph.analysis import AnnotatedWord
 from morph.arrays.buffers import to_utf8
+from morph.cascade.workspace import CERTAIN
 from morph.errors import MorphError
 from morph.model_folder.files import CONTEXT_FILE
 from morph.schemas.output import NESTED
@@ -15,6 +17,8 @@ from morph.text.annotator import Annotator
 from morph.text.batch import Reject, WordBatch
 from morph.text.documents import ROW_SHIFT, Document, read_documents
 from morph.text.row_group import RowGroup
+from morph.text.word_cache import WordCache
+from morph.tokenizer import Passage, Tokenizer
 
 if TYPE_CHECKING:
     from morph.analyzer import Analyzer
@@ -44,30 +48,49 @@ def text_groups(
     return annotator.row_groups(batches())
 
 
-class Texts:
-    """One thread's caches."""
+class Sentences:
+    """Annotates one text at a time, as objects. Holds one thread's caches."""
 
     def __init__(self, analyzer: Analyzer) -> None:
-        self._analyzer = analyzer
-        self._annotator = Annotator(analyzer, disambiguate=analyzer.folder.has(CONTEXT_FILE))
+        self._context = analyzer.context if analyzer.folder.has(CONTEXT_FILE) else None
+        self._cache = WordCache(analyzer, self._context, makes_objects=True)
+        self._tokenizer = Tokenizer(analyzer.folder.path, self._cache.vocabulary, self._cache)
 
     def annotate(self, text: str) -> list[list[AnnotatedWord]]:
         if not isinstance(text, str):
             raise TypeError(f"expected a string, not {type(text).__name__}: see annotate_texts")
         sentences: list[list[AnnotatedWord]] = []
-        tokenizer = self._annotator.tokenizer
-        for passage, starts, ends in tokenizer.in_characters(text):
-            forms = tokenizer.vocabulary.texts(passage.word_ids)
-            choices, chances = self._annotator.choices(passage.word_ids, passage.sentence_offsets)
-            sets = self._analyzer.analyze(forms)
-            rows, words = zip(forms, starts, ends, sets, choices, chances, strict=True), []
-            for form, start, end, analyses, choice, chance in rows:
-                lemma, upos, feats = analyses[choice][:3]
-                words.append(AnnotatedWord(form, start, end, lemma, upos, feats, chance, analyses))
-            sentences += (words[a:b] for a, b in pairwise(passage.sentence_offsets.tolist()))
+        new = tuple.__new__  # three times as fast as the named tuple's own constructor
+        for passage, starts, ends in self._tokenizer.in_characters(text):
+            choices, chances = self._choices(passage)
+            forms, sets, words = self._cache.forms, self._cache.sets, []
+            rows = zip(passage.word_ids.tolist(), starts, ends, choices, chances, strict=True)
+            for id, start, end, choice, chance in rows:
+                lemma, upos, feats, _, _, _, _ = sets[id][choice]
+                fields = forms[id], start, end, lemma, upos, feats, chance, [*sets[id]]
+                words.append(new(AnnotatedWord, fields))
+            sentences += [words[a:b] for a, b in pairwise(passage.sentence_offsets.tolist())]
+            self._cache.make_room()
         return sentences
 
-    def annotate_texts(self, texts: Any) -> pa.Table:
+    def _choices(self, passage: Passage) -> tuple[list[int], list[float]]:
+        """For each word, the index of its chosen analysis and that one's probability."""
+        ids, offsets = passage.word_ids, passage.sentence_offsets
+        if self._context and len(ids):
+            places, chances = self._context.choose(self._cache.described(), ids, offsets)
+        else:
+            places, chances = np.zeros_like(ids), self._cache.first_scores(ids)
+        steps = np.rint(np.multiply(chances, CERTAIN, dtype=float))
+        return places.tolist(), (steps / CERTAIN).tolist()
+
+
+class Tables:
+    """Annotates many texts, as a table. Holds one thread's caches."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        self._annotator = Annotator(analyzer, disambiguate=analyzer.folder.has(CONTEXT_FILE))
+
+    def annotate(self, texts: Any) -> pa.Table:
         pairs = ((str(row), _checked(row, text)) for row, text in enumerate(_values(texts)))
         groups = text_groups(pairs, self._annotator, "auto", _refuse)
         return pa.concat_tables([group.to_table() for group in groups] or [NESTED.empty_table()])

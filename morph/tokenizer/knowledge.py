@@ -10,6 +10,7 @@ from morph.arrays.vocabulary import Vocabulary
 
 
 class FirstReadings(NamedTuple):
+    rows: Ints  # for each entry, its place in the other columns
     tag_ids: Ints
     origins: Bytes
     scores: np.ndarray
@@ -47,7 +48,8 @@ class AnalyzedWords:
         return self._from(start)[0]
 
     def first_readings(self, start: int) -> FirstReadings:
-        return FirstReadings(*self._from(start)[1:])
+        _, *columns = self._from(start)
+        return FirstReadings(np.arange(len(columns[0]), dtype=np.int32), *columns)
 
     def _from(self, start: int) -> list[np.ndarray]:
         if self._generation != self._vocabulary.generation:
@@ -59,6 +61,6 @@ class AnalyzedWords:
         return [column.values[start:] for column in self._columns]
 
     def _ask(self, start: int) -> list[np.ndarray]:
-        batch = self.analyzer.analyze_batch(self._vocabulary.strings(start).to_pylist())
+        batch = self.analyzer.analyze_batch(self._vocabulary.texts_from(start))
         rows = batch.offsets[:-1]
         return [batch.tail_ids, batch.tag_ids[rows], batch.origins[rows], batch.scores[rows]]

@@ -79,10 +79,9 @@ class Multiwords:
 
     def _catch_up(self) -> None:
         tail_ids = self._enclitics.tail_ids(len(self._rows)) if self._enclitics else None
-        tokens = self._vocabulary.strings(len(self._rows))
-        texts = tokens.to_pylist()
+        texts = self._vocabulary.texts_from(len(self._rows))
         splits = {} if tail_ids is None else self._by_enclitic(texts, tail_ids)
-        splits |= self._by_ending(tokens, texts) | self._by_list(texts)
+        splits |= self._by_ending(texts) | self._by_list(texts)
         splits = {index: words for index, words in splits.items() if len(words) > 1}
         rows = np.full(len(texts), -1, np.int32)
         if splits:
@@ -99,9 +98,10 @@ class Multiwords:
             for index, text in found
         }
 
-    def _by_ending(self, tokens: pa.StringArray, texts: list[str]) -> dict[int, list[str]]:
+    def _by_ending(self, texts: list[str]) -> dict[int, list[str]]:
         if not self._endings:
             return {}
+        tokens = self._vocabulary.strings(len(self._rows))
         typed = (*self._endings, *(unicodedata.normalize("NFD", each) for each in self._endings))
         pattern = f"(?:{'|'.join(map(re.escape, typed))})$"
         fits = pc.match_substring_regex(

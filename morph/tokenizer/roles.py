@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from itertools import compress, count
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from morph._native.loader import kernel
-from morph.arrays.buffers import Bytes, Ints, buffers_of
+from morph.arrays.buffers import Bytes, Ints
 from morph.tokenizer.characters import LOWER, MARK, UPPER, canonical, kind_at
 from morph.tokenizer.chunks import EMOJI, EMOTICON, unescaped
 from morph.tokenizer.rules import Rules
@@ -102,10 +101,12 @@ class RoleFinder:
         self._listed |= dict.fromkeys(rules.stops, EXCLAMATION)
         self._spellings = Spellings.of(self._listed)
 
-    def __call__(self, tokens: pa.StringArray, texts: list[str]) -> tuple[Bytes, NDArray[np.bool_]]:
+    def __call__(
+        self, written: tuple[Bytes, Ints], texts: list[str]
+    ) -> tuple[Bytes, NDArray[np.bool_]]:
         """Each token's role, and whether it starts in lower case. `texts` are the same tokens."""
-        roles = np.empty(len(tokens), np.uint8)
-        _word_roles(*buffers_of(tokens), roles)
+        roles = np.empty(len(texts), np.uint8)
+        _word_roles(*written, roles)
         small = roles <= LONG_SMALL_WORD
         closer = [*(roles == SYMBOL).nonzero()[0].tolist(), *self._spellings.among(texts)]
         for index in closer:

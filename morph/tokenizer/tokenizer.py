@@ -174,23 +174,25 @@ class Tokenizer:
             self._forget()
         starts, ends, ids, bounds = self._sentences(data, begin, mode)
 
-        # An overlong word is a sentence of its own, and need not be read to its end.
-        firsts, resume = bounds[:-1], horizon
-        overlong = (ends - starts).take(firsts) > MAX_WORD_BYTES
-        if horizon < len(text):
-            sentence_ends = np.where(overlong, starts[firsts] + 1, ends[bounds[1:] - 1])
-            done = int(np.searchsorted(sentence_ends, horizon, side="right"))
-            resume = min(horizon, int(starts[firsts[done]])) if done < len(firsts) else horizon
-            bounds, firsts, overlong = bounds[: done + 1], firsts[:done], overlong[:done]
-            starts, ends, ids = starts[: bounds[-1]], ends[: bounds[-1]], ids[: bounds[-1]]
-        left_out = firsts[overlong]
-        beginnings = [
-            (origin + start, data[start : start + MAX_WORD_BYTES].tobytes())
-            for start in starts[left_out].tolist()
-        ]
-        if beginnings:
-            starts, ends, ids = (np.delete(column, left_out) for column in (starts, ends, ids))
-            bounds = offsets_of(np.diff(bounds)[~overlong])
+        resume, beginnings = horizon, []
+        if len(text) > MAX_WORD_BYTES:  # or it is the whole stream, and has no overlong word
+            # An overlong word is a sentence of its own, and need not be read to its end.
+            firsts = bounds[:-1]
+            overlong = ends[firsts] - starts[firsts] > MAX_WORD_BYTES
+            if horizon < len(text):
+                sentence_ends = np.where(overlong, starts[firsts] + 1, ends[bounds[1:] - 1])
+                done = int(np.searchsorted(sentence_ends, horizon, side="right"))
+                resume = min(horizon, int(starts[firsts[done]])) if done < len(firsts) else horizon
+                bounds, firsts, overlong = bounds[: done + 1], firsts[:done], overlong[:done]
+                starts, ends, ids = starts[: bounds[-1]], ends[: bounds[-1]], ids[: bounds[-1]]
+            left_out = firsts[overlong]
+            beginnings = [
+                (origin + start, data[start : start + MAX_WORD_BYTES].tobytes())
+                for start in starts[left_out].tolist()
+            ]
+            if beginnings:
+                starts, ends, ids = (np.delete(each, left_out) for each in (starts, ends, ids))
+                bounds = offsets_of(np.diff(bounds)[~overlong])
 
         if len(joined := (ids == JOINED).nonzero()[0]):
             ids[joined] = self.vocabulary.intern_spans(data, starts[joined], ends[joined])
@@ -201,8 +203,10 @@ class Tokenizer:
     def scan(self, data: Bytes, begin: int = 0) -> boundaries.Tokens:
         """The tokens of padded data, before any are joined, and with no marks yet."""
         starts, ends = self._scan(data, begin)
-        [overlong] = (ends - starts > MAX_WORD_BYTES).nonzero()
-        if len(overlong):  # kept out of the vocabulary; their ids decide nothing
+        if len(data) > MAX_WORD_BYTES and len(
+            overlong := np.flatnonzero(ends - starts > MAX_WORD_BYTES)
+        ):
+            # They are kept out of the vocabulary; their ids decide nothing.
             usual = np.delete(starts, overlong), np.delete(ends, overlong)
             ids = np.insert(
                 self.vocabulary.intern_spans(data, *usual),
@@ -219,15 +223,14 @@ class Tokenizer:
 
     def _catch_up(self) -> None:
         known = len(self._roles)
-        new = self.vocabulary.strings(known)
-        texts = new.to_pylist()
+        new, texts = self.vocabulary.buffers_from(known), self.vocabulary.texts_from(known)
         roles, small = self._find_roles(new, texts)
-        dotted = np.zeros(len(new), np.bool_)
+        dotted = np.zeros(len(texts), np.bool_)
         for index in self._dotted_spellings.among(texts):
             dotted[index] = True
         if self._knowledge:
             readings = self._knowledge.first_readings(known)
-            self._traits.extend(self._find_traits(new, roles, small, readings))
+            self._traits.extend(self._find_traits(new, texts, roles, small, readings))
         for column, values in ((self._roles, roles), (self._small, small), (self._dotted, dotted)):
             column.extend(values)
 

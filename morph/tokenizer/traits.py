@@ -3,15 +3,14 @@
 Traits are hashes of strings and never ids, so that the network outlives a rebuilt lexicon.
 """
 
+import unicodedata
 import zlib
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from morph._native.loader import kernel
 from morph.analysis import Origin
-from morph.arrays.buffers import Bytes, Ints, buffers_of
+from morph.arrays.buffers import Bytes, Ints, end_to_end
 from morph.arrays.ragged import Table, columns
 from morph.lexicon.letters import NINE, ZERO, mix
 from morph.lexicon.tagset import Tagset
@@ -44,22 +43,29 @@ def _tag_traits(upos: str, feats: str) -> tuple[int, int, int]:
 class TraitFinder:
     def __init__(self, tagset: Tagset) -> None:
         self._tagset = tagset
-        self._tags = np.full((len(tagset), len(TagTrait)), -1, np.int32)  # filled as tags occur
+        self._tags = np.empty((len(tagset), len(TagTrait)), np.int32)  # filled as tags occur
+        self._filled: set[int] = set()
 
     def __call__(
-        self, tokens: pa.StringArray, roles: Bytes, small: np.ndarray, readings: FirstReadings
+        self,
+        written: tuple[Bytes, Ints],
+        texts: list[str],
+        roles: Bytes,
+        small: np.ndarray,
+        readings: FirstReadings,
     ) -> Table:
-        for tag in set(readings.tag_ids[self._tags[readings.tag_ids, 0] < 0].tolist()):
+        for tag in set(readings.tag_ids.take(readings.rows).tolist()) - self._filled:
             self._tags[tag] = _tag_traits(*self._tagset.row(tag)[1:])
-        traits = np.empty((len(tokens), len(Trait)), np.int32)
-        traits[:, Trait.role], traits[:, Trait.flags] = roles, small * SMALL
-        _describe(*buffers_of(tokens), *buffers_of(_folded(tokens)), self._tags, readings, traits)
+            self._filled.add(tag)
+        traits = np.empty((len(roles), len(Trait)), np.int32)
+        folded = end_to_end(list(map(_folded, texts)))
+        _describe(*written, *folded, roles, small, self._tags, readings, traits)
         return traits
 
 
-def _folded(tokens: pa.StringArray) -> pa.StringArray:
+def _folded(token: str) -> bytes:
     """Decomposed, since the kernel passes over marks: so every way to type a word is the same."""
-    return pc.utf8_normalize(pc.utf8_lower(tokens), "NFKD")
+    return unicodedata.normalize("NFKD", token.replace("Σ", "σ").lower()).encode()
 
 
 def _spell(data: Bytes, start: int, end: int, traits: Table, row: int) -> int:
@@ -86,25 +92,29 @@ def _describe(
     written_offsets: Ints,
     data: Bytes,
     offsets: Ints,
+    roles: Bytes,
+    small: np.ndarray,
     tags: Table,
     readings: FirstReadings,
     traits: Table,
 ) -> None:
-    tag_ids, origins, scores = readings
+    firsts, tag_ids, origins, scores = readings
     for row in range(len(traits)):
+        traits[row, Trait.role], traits[row, Trait.flags] = roles[row], small[row] * SMALL
         traits[row, Trait.last] = traits[row, Trait.ending] = 0
         size = _spell(data, offsets[row], offsets[row + 1], traits, row)
         capitals = dots = 0
         for position in range(written_offsets[row], written_offsets[row + 1]):
             capitals += kind_at(written, position)[0] == UPPER
             dots |= written[position] == ord(".")
-        role, tag, origin = traits[row, Trait.role], tag_ids[row], np.int64(origins[row])
+        first = firsts[row]
+        role, tag, origin = traits[row, Trait.role], tag_ids[first], np.int64(origins[first])
         look = mix(role, (min(capitals, 2) + 4 * dots) << 8)
         traits[row, Trait.size] = mix(look, min(size, LONGEST_SIZE) << 16)
         traits[row, Trait.sort] = traits[row, Trait.tag] = traits[row, Trait.status] = look
         if role <= NUMBER:
             flags = tags[tag, TagTrait.flags] & (-1 if origin == LEXICON else ~ORDINARY)
-            sureness = int(scores[row] > 0.5) + int(scores[row] > 0.9)
+            sureness = int(scores[first] > 0.5) + int(scores[first] > 0.9)
             traits[row, Trait.flags] |= flags
             traits[row, Trait.sort] = mix(look, tags[tag, TagTrait.word_class])
             traits[row, Trait.tag] = mix(traits[row, Trait.flags] & SMALL, tags[tag, TagTrait.tag])

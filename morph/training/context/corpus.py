@@ -9,6 +9,7 @@ from torch import Tensor
 
 from morph.analyzer import Analyzer
 from morph.arrays.ragged import Table, offsets_of, owners_of, spans
+from morph.cascade.store import Store
 from morph.context.embeddings import SLOTS, Vocabulary
 from morph.context.features import WHOLE, Features, features_of, tag_keys
 from morph.lexicon.language import GoldWord
@@ -86,12 +87,13 @@ class Corpus:
         ids: dict[str, int] = {}
         gold = [word for sentence in sentences for word in sentence]
         word_ids = [ids.setdefault(word.form, len(ids)) for word in gold]
-        batch, tagset = analyzer.analyze_batch(list(ids)), analyzer.tagset
+        results, tagset = analyzer.results(list(ids)), analyzer.tagset
+        batch = Store([results]).to_batch()
         classes = np.zeros((len(tagset), 2), np.int32)
         for tag in np.unique(batch.tag_ids).tolist():
             self._tags[tag] = tag_keys(*tagset.row(tag))
             classes[tag] = self._tags[tag][:2, 0]
-        features = features_of(list(ids), batch, analyzer.lexicon.letters, classes)
+        features = features_of(list(ids), results, analyzer.lexicon.letters, classes)
         if is_labelled:
             wanted, missing = agreeing(tagset, batch, word_ids, gold), _missing(analyzer, gold)
         else:
