@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from morph.context.model import ContextModel
-    from morph.lexicon.generation import Generator
+    from morph.lexicon.generation import Generator, Paradigm
 
 CACHED_WORDS = 400_000
 USUAL_LETTERS = CHUNK * MAX_LENGTH
@@ -216,7 +216,11 @@ class Analyzer:
     ) -> list[Form]:
         """The lemma's forms; only those of `upos`, and with all of `feats`, if these are given."""
         with _collector_paused(True):  # a Finnish lemma has thousands of forms
-            return self._generator.generate(normalize(lemma), upos, feats, self._guesses)
+            return self._generator.forms_of(self.paradigm(lemma, upos, feats))
+
+    def paradigm(self, lemma: str, upos: str | None, feats: str | None) -> Paradigm:
+        """The same as columns."""
+        return self._generator.paradigm(normalize(lemma), upos, feats, self._guesses)
 
     @functools.cached_property
     def _generator(self) -> Generator:

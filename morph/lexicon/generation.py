@@ -1,10 +1,11 @@
 """From a lemma to its forms."""
 
 import functools
-import operator
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import count, repeat
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,13 +18,32 @@ from morph.lexicon.tables import MAX_LENGTH, NATS, Lexicon, takes_new_parts, wit
 from morph.lexicon.tagset import Tagset
 
 Wanted = tuple[str | None, frozenset[str]]  # a UPOS and features
-# Its prefix, suffix with any tail, tag, UPOS and FEATS; its group in the order; and its rarity.
-Cell = tuple[str, str, str, str, str, int, int]
 
 WHOLE = 4  # cells; a pattern with fewer is a piece of a paradigm
-CACHED_CELLS = 1_000_000
+CACHED_CELLS = 2_000_000
 MARKED = re.compile("Style=|Typo=Yes|Abbr=Yes|Polite=Depr")
 FEATURE_COST = NATS // 2  # so that of two unattested forms the plainer is first
+
+
+class Paradigm(NamedTuple):
+    """A lemma's forms as columns."""
+
+    forms: Table  # of Python's strings
+    tags: Table
+    origins: Table
+
+
+class _Cells(NamedTuple):
+    """What a pattern adds to a stem."""
+
+    prefixes: Table
+    suffixes: Table  # with any tail
+    tags: Table
+    groups: Table  # in the order of forms
+    rarities: Table
+
+
+NO_FORMS = Paradigm(np.zeros(0, object), np.zeros(0, np.int32), np.zeros(0, np.int32))
 
 
 class Generator:
@@ -46,15 +66,26 @@ class Generator:
         # A model of format 1 goes on giving what it gave.
         self._is_ranked = len(lexicon.rarities) > 0
         self._head_of = head_of if takes_new_parts(lexicon) else str
-        self._group = functools.cache(self._find_group)
+        self._marks = np.full(len(tagset), -1)  # filled as tags occur
         self._wanted_tags = functools.lru_cache(64)(self._find_tags)
-        self._cells: dict[tuple[object, ...], list[Cell]] = {}
+        self._cells: dict[tuple[object, ...], _Cells] = {}
         self._cell_count = 0
 
-    def generate(self, lemma: str, upos: str | None, feats: str | None, guess: bool) -> list[Form]:
+    def forms_of(self, paradigm: Paradigm) -> list[Form]:
+        tag, upos, feats = self._columns.take(paradigm.tags, axis=1).tolist()
+        origins = np.array(ORIGIN_NAMES, object).take(paradigm.origins).tolist()
+        rows = zip(paradigm.forms.tolist(), upos, feats, tag, origins, strict=True)
+        # Three times as fast as the named tuple's own constructor.
+        return list(map(tuple.__new__, repeat(Form), rows))
+
+    @functools.cached_property
+    def _columns(self) -> Table:
+        return np.array(self._rows, object).T.copy()
+
+    def paradigm(self, lemma: str, upos: str | None, feats: str | None, guess: bool) -> Paradigm:
         wanted = upos, _features(feats or "_")
         if len(lemma) > MAX_LENGTH:
-            return []
+            return NO_FORMS
         head = self._head_of(lemma)
         found = [(each, *source) for source in self._sources for each in source[0].of(lemma, upos)]
         if not found and guess:
@@ -64,30 +95,29 @@ class Generator:
                 len(self._paradigms.pattern(e.pattern)) < WHOLE for e, *_ in found
             ):
                 found = []
-        forms, places = [], []
-        new = tuple.__new__  # three times as fast as the named tuple's own constructor
+        parts, places = [], []
         for (_, stem, pattern, commonness), source, origin in found:
             # Tails harmonise with a compound's last part alone.
             cells = self._cached(source, pattern, stem[len(lemma) - len(head) :], wanted)
-            name, is_later = ORIGIN_NAMES[origin], origin != Origin.USER
-            forms += [
-                new(Form, (prefix + stem + suffix, word_class, features, tag, name))
-                for prefix, suffix, tag, word_class, features, _, _ in cells
-            ]
-            if self._is_ranked and len(found) > 1:
-                places += [(is_later, cell[-2], cell[-1] - commonness) for cell in cells]
-        if places:
-            forms = [forms[index] for index in sorted(range(len(forms)), key=places.__getitem__)]
-        forms = list(dict.fromkeys(forms)) if len(found) > 1 else forms
+            forms = cells.prefixes + np.array(stem, object) + cells.suffixes
+            parts.append(Paradigm(forms, cells.tags, np.full(len(forms), origin.value)))
+            places.append((cells.rarities - commonness, cells.groups))
+        paradigm = Paradigm(*_joined([NO_FORMS, *parts]))
+        if len(found) > 1:
+            if self._is_ranked:
+                order = np.lexsort((*_joined(places), paradigm.origins != Origin.USER))
+                paradigm = Paradigm(*(column[order] for column in paradigm))
+            paradigm = _distinct(paradigm)
         if self._gaps and guess and lemma and all(origin != Origin.USER for *_, origin in found):
-            forms += self._filled(self._gaps(lemma, [entry for entry, *_ in found], upos), wanted)
-        return forms
+            filled = self._gaps(lemma, [entry for entry, *_ in found], upos)
+            paradigm = Paradigm(*_joined([paradigm, self._filled(filled, wanted)]))
+        return paradigm
 
-    def _filled(self, cells: Cells, wanted: Wanted) -> list[Form]:
-        fits, name = self._wanted_tags(wanted), ORIGIN_NAMES[Origin.GUESS]
-        tags = sorted((self._sizes[self._tag_ids[tag]], self._tag_ids[tag]) for tag in cells)
-        rows = (self._rows[tag] for _, tag in tags if fits[tag])
-        return [Form(cells[tag], upos, feats, tag, name) for tag, upos, feats in rows]
+    def _filled(self, cells: Cells, wanted: Wanted) -> Paradigm:
+        fits, ids = self._wanted_tags(wanted), map(self._tag_ids.__getitem__, cells)
+        tags = [tag for _, tag in sorted((self._sizes[tag], tag) for tag in ids) if fits[tag]]
+        forms = np.array([cells[self._rows[tag][0]] for tag in tags], object)
+        return Paradigm(forms, np.array(tags, np.int32), np.full(len(tags), Origin.GUESS.value))
 
     def _guessed(
         self, lemma: str, head: str, upos: str | None
@@ -99,46 +129,52 @@ class Generator:
         guessed = self._paradigms.guessed(lemma, upos)
         return [(each, self._paradigms, Origin.GUESS) for each in guessed]
 
-    def _cached(self, source: Paradigms, pattern: int, stem: str, wanted: Wanted) -> list[Cell]:
+    def _cached(self, source: Paradigms, pattern: int, stem: str, wanted: Wanted) -> _Cells:
         key = source, pattern, self._paradigms.harmony(stem), wanted
         cells = self._cells.get(key)
         if cells is None:
             if self._cell_count > CACHED_CELLS:
                 self._cells, self._cell_count = {}, 0
             cells = self._cells[key] = self._cells_of(source, pattern, stem, wanted)
-            if self._is_ranked:
-                cells.sort(key=operator.itemgetter(-2, -1))
-            self._cell_count += len(cells) + 1
+            self._cell_count += len(cells.tags) + 1
         return cells
 
-    def _cells_of(self, source: Paradigms, pattern: int, stem: str, wanted: Wanted) -> list[Cell]:
-        """The bare forms with the plainest first, and then those with each tail."""
+    def _cells_of(self, source: Paradigms, pattern: int, stem: str, wanted: Wanted) -> _Cells:
+        """Unless they are ranked: the bare forms with the plainest first, then each tail's."""
         keys, tags = source.supplements(pattern).T
         order = np.lexsort((tags, self._sizes[tags]))
         rarities = source.rarities(pattern)[order] + FEATURE_COST * self._sizes[tags[order]]
-        keys = keys[order]
         tags = np.vstack([tags[order], with_each_tail(self._lexicon, tags[order]).T])
-        cells: list[Cell] = []
         chosen = self._wanted_tags(wanted)[tags]
-        for tail, row, kept in zip([None, *self._paradigms.tails], tags, chosen, strict=True):
-            listed = (column[kept].tolist() for column in (keys, row, rarities))
-            for key, tag, rarity in zip(*listed, strict=True):
-                prefix, suffix = source.affixes(key)
-                if not tail or tail.suits(prefix + stem + suffix):
-                    group = self._group(tag, bool(tail), bool(wanted[1]))
-                    suffix += tail.text if tail else ""
-                    name, upos, feats = self._rows[tag]
-                    cells.append((prefix, suffix, name, upos, feats, group, rarity))
-        return cells
+        [used] = chosen.any(axis=0).nonzero()
+        chosen, tags, rarities = chosen[:, used], tags[:, used], rarities[used]
+        keys, spellings = np.unique(keys[order][used], return_inverse=True)
+        affixes = np.array([*map(source.affixes, keys.tolist())], object).reshape(-1, 2)
+        hosts = [prefix + stem + suffix for prefix, suffix in affixes.tolist()]
+        tails, suited = self._paradigms.tails, {}
+        for row, tail in enumerate(tails, 1):
+            if tail.needs and chosen[row].any():
+                if (harmony := (tail.needs, tail.among, tail.negated)) not in suited:
+                    suited[harmony] = np.array([*map(tail.suits, hosts)])[spellings]
+                chosen[row] &= suited[harmony]
+        rows, places = chosen.nonzero()
+        tags, rarities = tags[rows, places], rarities[places]
+        groups = self._groups(tags, rows > 0, bool(wanted[1]))
+        prefixes, suffixes = affixes[spellings[places]].T
+        suffixes = suffixes + np.array(["", *(tail.text for tail in tails)], object)[rows]
+        order = np.lexsort((rarities, groups)) if self._is_ranked else np.arange(len(tags))
+        return _Cells(*(column[order] for column in (prefixes, suffixes, tags, groups, rarities)))
 
-    def _find_group(self, tag: int, has_tail: bool, is_filtered: bool) -> int:
+    def _groups(self, tags: Table, has_tail: Table, is_filtered: bool) -> Table:
         """Standard forms precede others, and bare ones those with tails or possessors.
 
         In a whole paradigm, the forms of one tag also stay together.
         """
-        feats = self._rows[tag][2]
-        group = 4 * bool(MARKED.search(feats)) + 2 * has_tail + ("[psor]" in feats)
-        return group if is_filtered else (group << 8 | feats.count("|")) << 24 | tag
+        for tag in set(tags[self._marks[tags] < 0].tolist()):
+            feats = self._rows[tag][2]
+            self._marks[tag] = 4 * bool(MARKED.search(feats)) + ("[psor]" in feats)
+        groups = self._marks[tags] + 2 * has_tail
+        return groups if is_filtered else (groups << 8 | self._sizes[tags]) << 24 | tags
 
     def _find_tags(self, wanted: Wanted) -> Table:
         """Whether each tag is wanted; then False, for tag -1."""
@@ -161,6 +197,18 @@ class Generator:
                 for pair in pairs(feature):
                     tags[pair].append(tag)
         return tags
+
+
+def _joined(parts: Sequence[Sequence[Table]]) -> list[Table]:
+    return list(map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _distinct(paradigm: Paradigm) -> Paradigm:
+    """The first of each set of equal rows."""
+    forms, tags, origins = paradigm
+    numbers = np.fromiter(map({}.setdefault, forms.tolist(), count()), np.int64, len(forms))
+    kept = np.sort(np.unique(numbers << 40 | origins << 32 | tags, return_index=True)[1])
+    return Paradigm(*(column[kept] for column in paradigm))
 
 
 def _features(feats: str) -> frozenset[str]:

@@ -46,6 +46,7 @@ class _Ending(NamedTuple):
     lexemes: Table
     added: Table  # letters of its LexemeRow.add string
     nodes: Table  # and then the stem, up to this node
+    letters: Table  # the last of what is left
 
 
 class Paradigms:
@@ -61,7 +62,7 @@ class Paradigms:
             cut = cut[cuts[cut] >= depth]
             nodes[cut] = self._parents[nodes[cut]]
         added = lexicon.text[lexicon.lexemes[:, LexemeRow.add]]
-        self._endings = {"": _Ending(np.arange(len(nodes), dtype=np.int32), added, nodes)}
+        self._endings = {"": self._ending(np.arange(len(nodes), dtype=np.int32), added, nodes)}
         self.pattern = functools.cache(self._read_pattern)
         self.affixes = functools.cache(self._read_affixes)
         self._has_upos = functools.cache(self._check_upos)
@@ -73,7 +74,7 @@ class Paradigms:
         endings = list(self._narrow(lemma))
         if len(endings) < len(lemma) or not lemma:
             return []
-        lexemes, added, nodes = endings[-1]
+        lexemes, added, nodes, _ = endings[-1]
         whole = lexemes[(added == 0) & (nodes == 0)].tolist()
         return [self._lexeme(each, lemma) for each in whole if self._suits(each, upos)]
 
@@ -136,23 +137,26 @@ class Paradigms:
 
     def _narrow(self, lemma: str) -> Iterator[_Ending]:
         """The lexemes that share the lemma's last letter, its last two, and so on."""
-        lexicon, ending = self._lexicon, self._endings[""]
+        ending = self._endings[""]
         for start in reversed(range(len(lemma))):
             if lemma[start:] in self._endings:
                 ending = self._endings[lemma[start:]]
             else:
-                lexemes, added, nodes = ending
-                from_added = lexicon.text[lexicon.lexemes[lexemes, LexemeRow.add] + added]
-                letters = np.where(added > 0, from_added, lexicon.stems[nodes, Node.label])
-                same = letters == ord(lemma[start].translate(PLAIN))
-                added, nodes = added[same], nodes[same]
+                [same] = (ending.letters == ord(lemma[start].translate(PLAIN))).nonzero()
+                lexemes, added, nodes = (column[same] for column in ending[:3])
                 nodes = np.where(added > 0, nodes, self._parents[nodes])
-                ending = _Ending(lexemes[same], np.maximum(added - 1, 0), nodes)
+                ending = self._ending(lexemes, np.maximum(added - 1, 0), nodes)
                 if len(nodes) >= WORTH_REMEMBERING:
                     self._endings[lemma[start:]] = ending
             if not len(ending.lexemes):
                 return
             yield ending
+
+    def _ending(self, lexemes: Table, added: Table, nodes: Table) -> _Ending:
+        lexicon = self._lexicon
+        from_added = lexicon.text[lexicon.lexemes[lexemes, LexemeRow.add] + added]
+        letters = np.where(added > 0, from_added, lexicon.stems[nodes, Node.label])
+        return _Ending(lexemes, added, nodes, letters)
 
     def _suits(self, lexeme: int, upos: str | None) -> bool:
         return self._has_upos(int(self._lexicon.lexemes[lexeme, LexemeRow.pattern]), upos)
