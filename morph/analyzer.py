@@ -184,9 +184,9 @@ class Analyzer:
         ids: defaultdict[str, int] = defaultdict(itertools.count().__next__)
         tokens = np.fromiter(map(ids.__getitem__, itertools.chain(*listed)), np.int32)
         words = list(ids)
-        results = self.results(words)
-        described = self.context.describe(words, results)
-        choices, chances = self.context.choose(described, tokens, np.array(offsets))
+        results, context = self.results(words), self.context  # threads may each load their own
+        described = context.describe(words, results)
+        choices, chances = context.choose(described, tokens, np.array(offsets))
         rows, places = np.unique(described.choices[tokens, 0] + choices, return_inverse=True)
         with _collector_paused(len(tokens) > CHUNK):
             analyses = to_analyses(results._replace(readings=results.readings[rows]), self.tagset)

@@ -64,6 +64,7 @@ class Context(NamedTuple):
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """The function as machine code. It releases the GIL."""
+    entry: Callable[..., Any]  # each kind of arguments puts its own before the others
 
     def load_and_call(*args: Any) -> Any:
         nonlocal entry
@@ -71,7 +72,7 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
             entry = _load(function, args, entry)
         return entry(*args)
 
-    entry = load_and_call  # each kind of arguments puts its own entry before the others
+    entry = load_and_call
 
     @functools.wraps(function)
     def call(*args: Any) -> Any:

@@ -206,7 +206,8 @@ def _joined(parts: Sequence[Sequence[Table]]) -> list[Table]:
 def _distinct(paradigm: Paradigm) -> Paradigm:
     """The first of each set of equal rows."""
     forms, tags, origins = paradigm
-    numbers = np.fromiter(map({}.setdefault, forms.tolist(), count()), np.int64, len(forms))
+    firsts: dict[str, int] = {}
+    numbers = np.fromiter(map(firsts.setdefault, forms.tolist(), count()), np.int64, len(forms))
     kept = np.sort(np.unique(numbers << 40 | origins << 32 | tags, return_index=True)[1])
     return Paradigm(*(column[kept] for column in paradigm))
 

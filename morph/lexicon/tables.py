@@ -94,7 +94,7 @@ def letter_bit(letter: Any) -> Any:
 
 
 @inlined
-def sieve_place(sieve: Table, pattern: int, key: int) -> int:
+def sieve_place(sieve: Table, pattern: int, key: int) -> Any:
     """The patterns of one key lie side by side, as they are asked for together."""
     return ((np.int64(key) * 0x9E3779B1 >> 16) + pattern) & (8 * len(sieve) - 1)
 
