@@ -287,14 +287,12 @@ class Analyzer:
             return self._lay_out(plain, changed)
         if changed:
             work.words[changed, Word.repaired] = 1
+        words = work.words.data
         for index in unusual:
             shape, stem = self._shape_of(chunk[index])
             if shape in self._shape_patterns:
-                work.words[index, Word.shape : Word.shape_end + 1] = (
-                    shape,
-                    self._shape_patterns[shape],
-                    stem,
-                )
+                words[index, Word.shape], words[index, Word.shape_end] = shape, stem
+                words[index, Word.shape_pattern] = self._shape_patterns[shape]
         return work
 
     def _repaired(self, word: str) -> str:

@@ -60,12 +60,6 @@ def buffers_of(strings: pa.StringArray) -> tuple[Bytes, Ints]:
     return padded(data or b""), bounds.copy()
 
 
-def end_to_end(encoded: list[bytes]) -> tuple[Bytes, Ints]:
-    """The same of Python's bytes."""
-    data = np.frombuffer(b"".join([*encoded, bytes(PADDING)]), np.uint8)
-    return data, offsets_of(list(map(len, encoded)))
-
-
 def strings_of(texts: Iterable[str | None]) -> pa.StringArray:
     encoded = [None if text is None else to_utf8(text) for text in texts]
     valid = np.array([each is not None for each in encoded], np.bool_)

@@ -15,14 +15,14 @@ from morph.arrays.buffers import (
     Ints,
     Octets,
     buffers_of,
-    end_to_end,
     gather,
     octets,
+    padded,
     string_array,
     take,
     to_utf8,
 )
-from morph.arrays.ragged import columns
+from morph.arrays.ragged import columns, offsets_of
 
 FIRST_SLOTS = 1 << 12
 FEW_TEXTS = 100
@@ -134,8 +134,9 @@ class Vocabulary:
         return self.intern_spans(data, bounds[:-1], bounds[1:])
 
     def intern_texts(self, texts: Iterable[str]) -> Ints:
-        data, bounds = end_to_end(list(map(to_utf8, texts)))
-        return self.intern_spans(data, bounds[:-1], bounds[1:])
+        encoded = list(map(to_utf8, texts))
+        bounds = offsets_of(list(map(len, encoded)))
+        return self.intern_spans(padded(b"".join(encoded)), bounds[:-1], bounds[1:])
 
     def intern_spans(self, data: Bytes, starts: Ints, ends: Ints) -> Ints:
         """The ids of spans of padded data."""

@@ -22,7 +22,7 @@ from morph.cascade.workspace import (
     copy_string,
     respell,
 )
-from morph.lexicon.letters import LAST_LETTER, Letter, lower, plain
+from morph.lexicon.letters import LAST_LETTER, Letter, lower, plain, upper
 from morph.lexicon.tables import (
     PART_END,
     PREFIX_SLOTS,
@@ -88,13 +88,21 @@ def _note_step(
 
 def fetch_nodes(lexicon: Lexicon, work: Workspace, first: int, last: int) -> None:
     """Brings the words' stems and endings into the processor's cache, or look-ups would wait."""
-    _fetch(lexicon.stems, lexicon.lexemes, lexicon.letters, work, first, last, 1)
-    _fetch(lexicon.endings, lexicon.tails, lexicon.letters, work, first, last, -1)
+    _fetch(lexicon.stems, lexicon.lexemes, lexicon.letters, work, first, last, 1, False)
+    _fetch(lexicon.stems, lexicon.lexemes, lexicon.letters, work, first, last, 1, True)
+    _fetch(lexicon.endings, lexicon.tails, lexicon.letters, work, first, last, -1, False)
 
 
 @inlined
 def _fetch(
-    trie: Table, items: Table, letters: Table, work: Workspace, first: int, last: int, step: int
+    trie: Table,
+    items: Table,
+    letters: Table,
+    work: Workspace,
+    first: int,
+    last: int,
+    step: int,
+    as_name: bool,
 ) -> None:
     """The words go down the trie side by side, so that they wait for memory together."""
     walkers, count = work.trail, last - first
@@ -109,7 +117,8 @@ def _fetch(
             position, end = walkers[walker, Walker.position], walkers[walker, Walker.end]
             if position == end:
                 continue
-            node = branch(trie, walkers[walker, Walker.node], lower(letters, work.text[position]))
+            node, letter = walkers[walker, Walker.node], lower(letters, work.text[position])
+            node = branch(trie, node, upper(letters, letter) if as_name and not node else letter)
             prefetch(trie.ctypes.data + trie[node, Node.first_child] * trie.strides[0])
             prefetch(items.ctypes.data + trie[node, Node.first_item] * items.strides[0])
             walkers[walking, Walker.position] = position + step

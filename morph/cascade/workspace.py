@@ -9,7 +9,7 @@ from morph.arrays.ragged import Table, columns
 from morph.lexicon.letters import HYPHEN, lower, mix, plain, upper
 from morph.lexicon.tables import MAX_LENGTH
 
-CHUNK = 512
+CHUNK = 2048  # words. Each step of the cascade then keeps its tables in the cache for longer.
 SPARE = CHUNK  # a slot for look-ups that are only evidence
 MAX_LEMMAS = 32
 MAX_READINGS = 512

@@ -1,5 +1,6 @@
 """Open classes of stems that no lexicon can list: numbers, addresses, acronyms and the like."""
 
+import functools
 import re
 import unicodedata
 
@@ -32,6 +33,7 @@ _ADDRESS = re.compile(
            | (?:[\w-]{{2,63}}\.){{1,8}}(?:{DOMAINS})(?:/\S*)? )$""",
     re.VERBOSE | re.IGNORECASE,
 )
+_ADDRESS_SIGN = re.compile(r"[#@]|://|\.[^\d]|^...\.")  # far quicker to rule out
 # In running text the others could be punctuation before a word: `ajat:[1]`, `EU:s`, `(:`.
 _EMOTICON = re.compile(rf"(?:{EMOTICONS}|[:;=][-'^o]?[()\[\]DdPpOoSs3/\\|*]+|\(:)$")
 _NUMBER = re.compile(r"[-+−±~]?[\d½¼¾]+(?:[.,:/ –—-][\d½¼¾]+)*")
@@ -61,7 +63,7 @@ class ShapeFinder:
             return NO_SHAPE, 0
         if self._as_typed and (found := _informal_shape(word)):
             return found
-        if _ADDRESS.match(word):
+        if _ADDRESS_SIGN.search(word) and _ADDRESS.match(word):
             return ADDRESS, len(word)
         if _EMOTICON.match(word):
             return SYMBOL, len(word)
@@ -108,5 +110,6 @@ def _is_punctuation(char: str) -> bool:
     return unicodedata.category(char)[0] == "P" and char not in _SYMBOLIC_PUNCTUATION
 
 
+@functools.cache
 def _script(letter: str) -> str:
     return unicodedata.name(letter, "?").split()[0]

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from morph._native.loader import kernel
 from morph.analysis import AnalysisBatch, Origin
 from morph.arrays.buffers import take
-from morph.arrays.ragged import Ids, Table
+from morph.arrays.ragged import Ids, Table, distinct
 from morph.arrays.trie import Node
 from morph.lexicon.letters import FOREIGN, LAST_LETTER, Letter, lower
 from morph.lexicon.tables import Lexicon
@@ -65,7 +65,7 @@ class ForeignFinder:
         surprise = math.log(max(1, len(lexicon.lexemes) / FEW_LEXEMES)) / 2 if is_for_text else 0.0
         trust = min(1.0, int(counts.sum()) / TRUSTED_LETTERS)
         self._evidence = _Evidence(codes, _fits(counts), surprise, trust)
-        self._is_foreign_tag = np.asarray(pc.match_substring(tagset.feats, "Foreign=Yes"))
+        self._feats = tagset.feats
         self._is_name_tag = np.asarray(pc.equal(tagset.upos, "PROPN"))
 
     def __call__(
@@ -77,7 +77,8 @@ class ForeignFinder:
     def odds(self, forms: pa.StringArray, analyses: AnalysisBatch) -> Table:
         firsts = analyses.offsets[:-1]
         kinds, tags = KINDS[analyses.origins[firsts]], analyses.tag_ids[firsts]
-        kinds[self._is_foreign_tag[tags]] = NEW
+        used, places = distinct(tags, len(self._feats))  # a model may have far more tags
+        kinds[np.asarray(pc.match_substring(self._feats.take(used), "Foreign=Yes"))[places]] = NEW
         _, bounds, text = forms.buffers()
         spelling = np.frombuffer(text, np.uint8), np.frombuffer(bounds, np.int32)[forms.offset :]
         odds = np.empty(len(forms), np.float32)

@@ -10,7 +10,7 @@ import numpy as np
 
 from morph._native.loader import kernel
 from morph.analysis import Origin
-from morph.arrays.buffers import Bytes, Ints, end_to_end
+from morph.arrays.buffers import Bytes, Ints, padded
 from morph.arrays.ragged import Table, columns
 from morph.lexicon.letters import NINE, ZERO, mix
 from morph.lexicon.tagset import Tagset
@@ -58,14 +58,18 @@ class TraitFinder:
             self._tags[tag] = _tag_traits(*self._tagset.row(tag)[1:])
             self._filled.add(tag)
         traits = np.empty((len(roles), len(Trait)), np.int32)
-        folded = end_to_end(list(map(_folded, texts)))
-        _describe(*written, *folded, roles, small, self._tags, readings, traits)
+        folded = _folded(texts)
+        _describe(*written, folded, roles, small, self._tags, readings, traits)
         return traits
 
 
-def _folded(token: str) -> bytes:
-    """Decomposed, since the kernel passes over marks: so every way to type a word is the same."""
-    return unicodedata.normalize("NFKD", token.replace("Σ", "σ").lower()).encode()
+def _folded(tokens: list[str]) -> Bytes:
+    """Each closed by a zero, which the scanner takes for a space and so leaves in no token.
+
+    They are decomposed, since the kernel passes over marks: every way to type a word is the same.
+    """
+    text = "\0".join([token.replace("\0", " ") for token in tokens]).replace("Σ", "σ")
+    return padded(unicodedata.normalize("NFKD", text.lower()).encode())
 
 
 def _spell(data: Bytes, start: int, end: int, traits: Table, row: int) -> int:
@@ -91,7 +95,6 @@ def _describe(
     written: Bytes,
     written_offsets: Ints,
     data: Bytes,
-    offsets: Ints,
     roles: Bytes,
     small: np.ndarray,
     tags: Table,
@@ -99,10 +102,14 @@ def _describe(
     traits: Table,
 ) -> None:
     firsts, tag_ids, origins, scores = readings
+    end = -1
     for row in range(len(traits)):
         traits[row, Trait.role], traits[row, Trait.flags] = roles[row], small[row] * SMALL
         traits[row, Trait.last] = traits[row, Trait.ending] = 0
-        size = _spell(data, offsets[row], offsets[row + 1], traits, row)
+        start = end = end + 1
+        while data[end]:
+            end += 1
+        size = _spell(data, start, end, traits, row)
         capitals = dots = 0
         for position in range(written_offsets[row], written_offsets[row + 1]):
             capitals += kind_at(written, position)[0] == UPPER

@@ -29,8 +29,8 @@ class WriteShards(beam.PTransform):
         # A worker readies the folder, so that a job that never starts deletes nothing.
         tasks = (
             pipeline
-            | "Plan" >> beam.Create([self._plan])
-            | "Start" >> beam.FlatMap(_start, self._spec)
+            | "Plan" >> beam.Create([None])
+            | "Start" >> beam.FlatMap(_start, self._plan, self._spec)  # Create copies it more
             | "Share out" >> beam.Reshuffle()
         )
         if any(task.needs_unpacking for task in self._plan.tasks):
@@ -83,7 +83,7 @@ class Annotate(beam.PTransform):
         return pipeline | WriteShards(plan, self._spec)
 
 
-def _start(plan: Plan, spec: ModelSpec) -> list[Task]:
+def _start(_: None, plan: Plan, spec: ModelSpec) -> list[Task]:
     Tokenizer.for_analyzer(spec.load())  # either may refuse what the user gave it
     plan.start()
     # Streams may be long, and one that started last would keep the other workers waiting.

@@ -39,7 +39,9 @@ class Task:
 
     @property
     def spans(self) -> list[Span]:
-        return list(map(Span._make, pickle.loads(zstd.decompress(self.packed_spans))))
+        return list(
+            map(Span._make, zip(*pickle.loads(zstd.decompress(self.packed_spans)), strict=True))
+        )
 
     @property
     def is_stream(self) -> bool:
@@ -51,8 +53,8 @@ class Task:
 
 
 def packed(spans: Iterable[Span]) -> bytes:
-    """Beam copies a plan several times, once through bzip2, which many small files would feel."""
-    return zstd.compress(pickle.dumps(list(map(tuple, spans))), 1)
+    """As columns. Beam passes a plan through bzip2, which many small files would feel."""
+    return zstd.compress(pickle.dumps(list(zip(*spans, strict=True))), 1)
 
 
 def span_of(file: storage.File) -> Span:

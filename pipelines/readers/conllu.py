@@ -42,8 +42,8 @@ CUT = re.compile(
 )
 # A declaration of columns, or a first word: after a comment of the format's own, or with ten
 # columns, or with what an editor left of them.
-CONLLU = re.compile(
-    rb"^(?:#\s*global\.columns\s*="
+CONLLU = re.compile(  # from a line feed, as a search for ^ is ten times as slow
+    rb"\n(?:#\s*global\.columns\s*="
     rb"|# ?(sent_id|text) ?=.*\n\s{0,9}1(-\d+)?[\t ]"
     rb"|1(\t[^\t\n]+){5}\t(\d+|_)(\t[^\t\n]+){3}\s{0,9}$"
     rb"|1( +\S+){5} +(\d+|_) +\S+ +\S+ +(_|\S+=\S+)\s{0,9}$)",
@@ -289,5 +289,9 @@ def _gold_columns(data: Bytes, fields: dict[str, tuple[Ints, Ints]]) -> dict[str
 
 EXTENSIONS = (".conllu", ".conllup", ".conll", ".cupt")
 FORMAT = Format(
-    "conllu", EXTENSIONS, CONLLU.search, lambda source: _Reader(source).blocks(), {"encoding"}
+    "conllu",
+    EXTENSIONS,
+    lambda head: CONLLU.search(b"\n" + head),
+    lambda source: _Reader(source).blocks(),
+    {"encoding"},
 )

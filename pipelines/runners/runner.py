@@ -78,7 +78,7 @@ class Runner:
             direct.direct_running_mode, direct.direct_num_workers = "in_memory", 1
             pipeline = beam.Pipeline(LocalRunner(self.workers, tick), self.options)
             build(pipeline, spec)
-            pipeline.run()
+            pipeline.run(test_runner_api=False)  # which would pickle it all twice
             return True
 
 
