@@ -49,7 +49,8 @@ _SYMBOLIC_PUNCTUATION = frozenset("%‰&§#@*")  # punctuation to Unicode, symbo
 
 def normalize(word: str) -> str:
     """The word as it is analysed: composed, and without soft hyphens or zero-width spaces."""
-    return unicodedata.normalize("NFC", word.translate(INVISIBLE)) or word
+    visible = word if word.isalnum() else word.translate(INVISIBLE)  # which is slow
+    return unicodedata.normalize("NFC", visible) or word
 
 
 class ShapeFinder:

@@ -27,7 +27,7 @@ GROUP_INPUT_BYTES = 16 << 20
 GROUP_SPELLED_BYTES = 800 << 20
 BYTES_AN_ANALYSIS = 128
 SMALL_BATCH = 10_000
-CONFIDENCES = pa.array(np.arange(10_001, dtype=np.float32) / 10_000)
+CONFIDENCES = np.arange(10_001, dtype=np.float32) / 10_000
 
 
 class Annotator:
@@ -78,7 +78,7 @@ class Annotator:
             chosen = distinct(take(analyses.offsets, form_ids) + places, len(analyses.tag_ids))
             steps = np.rint(chances * (len(CONFIDENCES) - 1)).astype(np.int32)
             used, steps = distinct(steps, len(CONFIDENCES))
-            columns["confidence"] = lookup(CONFIDENCES.take(used), steps, are_distinct=True)
+            columns["confidence"] = lookup(pa.array(CONFIDENCES[used]), steps, are_distinct=True)
         yield RowGroup(forms, analyses, self._tagset, form_ids, *chosen, len(lengths), columns)
 
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from morph._native.loader import kernel
 from morph.analysis import AnalysisBatch, Origin
-from morph.arrays.buffers import take
+from morph.arrays.buffers import strings_of, take
 from morph.arrays.ragged import Ids, Table, distinct
 from morph.arrays.trie import Node
 from morph.lexicon.letters import FOREIGN, LAST_LETTER, Letter, lower
@@ -27,7 +27,7 @@ WORD_START, OTHER_LETTER, NO_LETTER, FIRST_LETTER = range(4)
 MOST_CODES = 64
 TRUSTED_LETTERS = 8000  # fewer than these in the lexicon's stems tell less of its spelling
 FEW_LEXEMES = 300  # a lexicon k² times this size lacks about one word in k
-CLOSED_CLASSES = pa.array(["ADP", "CCONJ", "SCONJ", "PRON"])
+CLOSED_CLASSES = strings_of(["ADP", "CCONJ", "SCONJ", "PRON"])
 
 # How a word was analysed.
 KNOWN, PIECED, NEW, NO_EVIDENCE = range(4)
