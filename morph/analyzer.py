@@ -150,10 +150,8 @@ class Analyzer:
             sets += to_sets(results, self.tagset)
         if len(self._cache) + len(words) > CACHED_WORDS:
             self._cache = {}  # replaced, not cleared: other threads may be reading it
-        cache = self._cache
-        for word, analyses in zip(words[:CACHED_WORDS], sets, strict=False):
-            if len(word) <= MAX_LENGTH:
-                cache[word] = analyses
+        is_usual = map(MAX_LENGTH.__ge__, map(len, words[:CACHED_WORDS]))
+        self._cache.update(itertools.compress(zip(words, sets, strict=True), is_usual))
         return sets
 
     def analyze_batch(self, words: Sequence[str]) -> AnalysisBatch:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from operator import itemgetter
 
 import numpy as np
 
@@ -45,20 +46,17 @@ def to_analyses(results: Results, tagset: Tagset) -> tuple[Analysis, ...]:
         listed = parts_end > parts_start and parts_text[parts_start : parts_end - 1]
         parts.append(tuple(listed.split(_SEPARATOR)) if listed else ())
         start, parts_start = end, parts_end
-    lemma_ids, tag_ids, scores, origins = results.readings.T.tolist()
-    tag, upos, feats = (column.__getitem__ for column in tagset.columns)
-    rows = zip(
-        map(lemmas.__getitem__, lemma_ids),
-        map(upos, tag_ids),
-        map(feats, tag_ids),
-        map(tag, tag_ids),
-        map(_SCORES.__getitem__, scores),
-        map(ORIGIN_NAMES.__getitem__, origins),
-        map(parts.__getitem__, lemma_ids),
-        strict=True,
-    )
+    if not len(results.readings):
+        return ()
+    # With a spare index, since `itemgetter` gives a tuple only for several.
+    of_lemma, of_tag, of_score, of_origin = [
+        itemgetter(*column, 0) for column in results.readings.T.tolist()
+    ]
+    tag, upos, feats = map(of_tag, tagset.columns)
+    columns = of_score(_SCORES), of_origin(ORIGIN_NAMES), of_lemma(parts)
+    rows = zip(of_lemma(lemmas), upos, feats, tag, *columns, strict=True)
     # Three times as fast as the named tuple's own constructor.
-    return tuple(map(tuple.__new__, itertools.repeat(Analysis), rows))
+    return tuple(map(tuple.__new__, itertools.repeat(Analysis, len(tag) - 1), rows, strict=False))
 
 
 def joined(chunks: Sequence[Results]) -> Results:
