@@ -1,6 +1,5 @@
 """Dense ids for distinct strings, so that each word is looked at once."""
 
-import sys
 from collections.abc import Iterable
 from itertools import pairwise
 
@@ -108,6 +107,7 @@ class Vocabulary:
     _slots: Octets
     _offsets: Ints
     _arena: Bytes
+    _newest: tuple[tuple[int, int], list[str]]
 
     def __init__(self, capacity: int = 600_000) -> None:
         self.capacity = capacity
@@ -168,20 +168,23 @@ class Vocabulary:
         arena, offsets = self._arena.data, self._offsets.data
         return [str(arena[offsets[id] : offsets[id + 1]], "utf-8") for id in ids.tolist()]
 
-    def texts_from(self, start: int, most: int = sys.maxsize) -> list[str]:
-        """The entries from `start` on."""
-        end = min(start + most, self._size)
-        if end - start >= FEW_TEXTS:
-            return string_array(self._arena, self._offsets[start : end + 1]).to_pylist()
-        arena, bounds = self._arena.data, self._offsets[start : end + 1].tolist()
-        return [str(arena[first:last], "utf-8") for first, last in pairwise(bounds)]
+    def texts_from(self, start: int) -> list[str]:
+        """The entries from `start` on. Several steps ask for the new ones, and share one list."""
+        if self._newest[0] != (start, self._size):
+            arena, offsets = self.buffers_from(start)
+            if len(offsets) > FEW_TEXTS:
+                texts = string_array(arena, offsets).to_pylist()
+            else:
+                texts = [str(arena.data[a:b], "utf-8") for a, b in pairwise(offsets.tolist())]
+            self._newest = (start, self._size), texts
+        return self._newest[1]
 
     def buffers_from(self, start: int) -> tuple[Bytes, Ints]:
         """The same for kernels: padded text, and offsets into it."""
         return self._arena, self._offsets[start : self._size + 1]
 
     def _allocate(self, slots: int, arena_bytes: int) -> None:
-        self._size = 0
+        self._size, self._newest = 0, ((0, 0), [])
         self._slots = np.zeros((slots, 2), np.uint64)
         self._offsets = np.zeros(slots // 2 + 1, np.int32)
         self._arena = np.empty(max(arena_bytes, slots * 8) + PADDING, np.uint8)

@@ -107,7 +107,8 @@ class Embeddings:
             self._filled.add(tag)
         return self._vocabulary.looked_up(features_of(words, results, self._letters, self._classes))
 
-    def describe(self, words: Sequence[str], results: Results) -> Described:
+    def describe(self, words: Sequence[str], results: Results, first_row: int = 0) -> Described:
+        """`first_row` is the number of rows that these will be put after."""
         features, width = self._features(words, results), self.tables.values.shape[1]
         described = Described(
             np.empty((len(words), width), np.int16),
@@ -115,13 +116,19 @@ class Embeddings:
             np.empty((len(results.readings), len(Row)), np.int32),
         )
         room = np.empty(width, np.int32), np.empty(width, np.int16)
-        _describe(features, self.tables, results, *room, described)
+        _describe(features, self.tables, results, first_row, *room, described)
         return described
 
 
 @kernel
 def _describe(
-    features: Features, tables: Tables, results: Results, sums: Table, most: Table, out: Described
+    features: Features,
+    tables: Tables,
+    results: Results,
+    first_row: int,
+    sums: Table,
+    most: Table,
+    out: Described,
 ) -> None:
     values, tags, offsets, width = tables.values, tables.tags, features.row_offsets, len(sums)
     for word in range(len(offsets) - 1):
@@ -146,7 +153,7 @@ def _describe(
         for index in range(width):
             out.vectors[word, index] = sums[index] // WHOLE + most[index]
         # A user's own entries come first, and leave no other choice.
-        out.choices[word, 0], out.choices[word, 1] = first, own if own else end - first
+        out.choices[word, 0], out.choices[word, 1] = first_row + first, own if own else end - first
 
 
 @inlined

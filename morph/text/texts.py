@@ -67,7 +67,8 @@ class Sentences:
             rows = zip(passage.word_ids.tolist(), starts, ends, choices, chances, strict=True)
             for id, start, end, choice, chance in rows:
                 lemma, upos, feats, _, _, _, _ = sets[id][choice]
-                fields = forms[id], start, end, lemma, upos, feats, chance, [*sets[id]]
+                confidence = round(chance * CERTAIN) / CERTAIN
+                fields = forms[id], start, end, lemma, upos, feats, confidence, [*sets[id]]
                 words.append(new(AnnotatedWord, fields))
             sentences += [words[a:b] for a, b in pairwise(passage.sentence_offsets.tolist())]
             self._cache.make_room()
@@ -80,8 +81,7 @@ class Sentences:
             places, chances = self._context.choose(self._cache.described(), ids, offsets)
         else:
             places, chances = np.zeros_like(ids), self._cache.first_scores(ids)
-        steps = np.rint(np.multiply(chances, CERTAIN, dtype=float))
-        return places.tolist(), (steps / CERTAIN).tolist()
+        return places.tolist(), chances.tolist()
 
 
 class Tables:

@@ -99,15 +99,16 @@ class WordCache:
 
     def _columns(self) -> Columns:
         """Of every word in the vocabulary."""
-        while (known := self._store.sizes.words) < len(self.vocabulary):
-            self._add(self.vocabulary.texts_from(known, CHUNK))
+        if (known := self._store.sizes.words) < len(self.vocabulary):
+            words = self.vocabulary.texts_from(known)
+            for start in range(0, len(words), CHUNK):
+                self._add(words[start : start + CHUNK])
         return self._store.columns
 
     def _add(self, words: list[str]) -> None:
         [results] = self.analyzer.ranked(words)
         if self._context:
-            described = self._context.describe(words, results)
-            described.choices[:, 0] += self._store.sizes.readings
+            described = self._context.describe(words, results, self._store.sizes.readings)
             for table, values in zip(self._described, described, strict=True):
                 table.extend(values)
         if self._makes_objects:
