@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import morph
+from morph.cascade.workspace import CHUNK
 from morph.model_folder.folder import BUNDLED
 
 MODELS = {name: morph.load(name) for name in ("fi", "pl")}
@@ -48,6 +49,19 @@ def test_a_word_is_analysed_alike_alone_and_among_others(model, listed):
     assert from_batch(analyzer, listed) == alone
     objects = analyzer.analyze(listed)
     assert [[(a.lemma, a.tag, a.score) for a in found] for found in objects] == alone
+
+
+def test_columns_hold_every_letter_and_part_over_several_chunks():
+    heads = ["talo", "järvessä", "€", "😀", "語"]
+    listed = [
+        f"{number}{joint}{head}" for number in range(CHUNK // 4) for joint in "-ä" for head in heads
+    ]
+    batch, objects = MODELS["fi"].analyze_batch(listed), MODELS["fi"].analyze(listed)
+    lemmas, parts = (column.take(batch.lemma_ids).to_pylist() for column in batch[5:7])
+    assert any(parts) and batch.offsets[-1] == len(lemmas)
+    assert list(zip(lemmas, map(tuple, parts), strict=True)) == [
+        (each.lemma, each.parts) for found in objects for each in found
+    ]
 
 
 @seeded

@@ -27,6 +27,14 @@ def test_ids_survive_growth():
     assert vocabulary.strings(29_998).to_pylist() == words[29_998:]
 
 
+def test_the_newest_texts_are_never_stale():
+    vocabulary = Vocabulary()
+    for words in (["a", "ż"], ["b", "😀"], [f"ä{number}" for number in range(5000)]):
+        vocabulary.clear()
+        vocabulary.intern_texts(words)
+        assert vocabulary.texts_from(1) == words[1:]
+
+
 def test_a_vocabulary_is_emptied_only_when_full_and_asked():
     vocabulary = Vocabulary(capacity=2)
     vocabulary.intern(strings(["a", "b"]))

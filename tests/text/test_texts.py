@@ -14,6 +14,7 @@ import spacy
 
 import morph
 from morph.schemas.output import NESTED
+from morph.text import word_cache
 
 FI = morph.load("fi")
 SMALL = morph.load(Path(__file__).parents[1] / "stored/v1/models/treebank")
@@ -44,6 +45,24 @@ def test_a_text_gives_sentences_of_chosen_words():
     assert first[2].analyses == FI.analyze(["tunne"])[0]
     assert 0.4 < first[2].confidence < 1 == first[-1].confidence
     assert FI.annotate(" ") == []
+
+
+def test_sentences_and_tables_agree_even_as_the_cache_empties(monkeypatch):
+    monkeypatch.setattr(word_cache, "OBJECTS", 10)
+    forgetful, texts = morph.load("fi"), [TEXT, *FINNISH] * 2
+    words = [word for text in texts for sentence in forgetful.annotate(text) for word in sentence]
+    rows = FI.annotate_texts(texts).to_pylist()
+    assert [(w.form, w.start, w.lemma, w.feats, w.confidence, len(w.analyses)) for w in words] == [
+        (
+            r["form"],
+            r["start_char"],
+            r["lemma"],
+            r["feats"],
+            pytest.approx(r["confidence"], abs=2e-4),
+            len(r["analyses"]),
+        )
+        for r in rows
+    ]
 
 
 @pytest.mark.parametrize(
