@@ -7,7 +7,9 @@ components. A tag's code is the XOR of its components' hashes, so that differenc
 import math
 from typing import NamedTuple
 
-from morph._native.loader import kernel
+import numpy as np
+
+from morph._native.loader import inlined, kernel
 from morph.arrays.ragged import Table, columns
 from morph.arrays.trie import lower_bound
 from morph.cascade.workspace import (
@@ -27,8 +29,10 @@ from morph.guessers.candidates import (
     Inputs,
     LemmaRule,
     Start,
+    borrow,
     guessable_length,
     stem_letter,
+    tag_of,
 )
 from morph.guessers.kin import EVIDENCE_WITH_KIN
 from morph.guessers.neighbours import LONGEST_ENDING, Neighbour, follow, list_neighbours
@@ -44,6 +48,11 @@ from morph.lexicon.tables import (
 
 Edit = columns("pair change reliability")
 CodedTag = columns("code label")
+Count = columns("key count")
+# A tag's classes without a lemma rule: plain, keeping a capital, and as a proper noun. Then how it
+# differs from the tag that a lemma itself has.
+TagVariant = columns("label capitalised name change")
+StartEdit = columns("change reliability categories", after=Start)
 Kin = columns("lexeme shared pair start")  # what `list_kin` makes of a neighbour
 
 KIN_A_SEARCH = 24
@@ -63,6 +72,21 @@ class Analogies(NamedTuple):
     edits: Table  # sorted by the hash of the pair of endings
     tag_codes: Table
     coded_tags: Table  # sorted by code
+    # These are empty if the guesser makes no variants.
+    variants: Table = np.zeros((0, len(TagVariant)), np.int32)
+    changes: Table = np.zeros((0, len(Count)), np.int32)  # of tag, between one lemma's forms
+    beginnings: Table = np.zeros((0, len(Count)), np.int32)  # of forms, and with their lemmas'
+    starts: Table = np.zeros((0, len(StartEdit)), np.int32)
+
+
+@inlined
+def changed_class(analogies: Analogies, tag: int, change: int) -> int:
+    """The class of the tag that differs so from this one, or 0 if there is no such tag."""
+    code, coded = analogies.tag_codes[tag] ^ change, analogies.coded_tags
+    found = lower_bound(coded, 0, len(coded), code)
+    if found < len(coded) and coded[found, CodedTag.code] == code:
+        return coded[found, CodedTag.label]
+    return 0
 
 
 def list_kin(lexicon: Lexicon, guide: Guide, work: Workspace, word: int) -> int:
@@ -140,24 +164,37 @@ def add_analogies(
     inputs: Inputs,
 ) -> None:
     """Supports the candidates that analogies yield, and adds those that the suffix tree missed."""
-    edits, coded, kin = analogies.edits, analogies.coded_tags, work.features
     for row in range(len(wanting)):
-        word = wanting[row]
-        length = guessable_length(work, word)
-        for each in range(list_kin(lexicon, guide, work, word) if length else 0):
-            pattern = lexicon.lexemes[kin[each, Neighbour.lexeme], LexemeRow.pattern]
-            first = lexicon.patterns[pattern, PatternRow.first_supplement]
-            last = lexicon.patterns[pattern + 1, PatternRow.first_supplement]
-            edit = lower_bound(edits, 0, len(edits), kin[each, Kin.pair])
-            while edit < len(edits) and edits[edit, Edit.pair] == kin[each, Kin.pair]:
-                for supplement in range(first, last):
-                    code = analogies.tag_codes[lexicon.supplements[supplement, SupplementRow.tag]]
-                    code ^= edits[edit, Edit.change]
-                    tag = lower_bound(coded, 0, len(coded), code)
-                    if tag < len(coded) and coded[tag, CodedTag.code] == code:
-                        label, chance = coded[tag, CodedTag.label], edits[edit, Edit.reliability]
-                        _support(lexicon, guide, work, length, each, label, chance, inputs, row)
-                edit += 1
+        add_analogies_of(lexicon, guide, analogies, work, wanting[row], inputs, row)
+
+
+def add_analogies_of(
+    lexicon: Lexicon,
+    guide: Guide,
+    analogies: Analogies,
+    work: Workspace,
+    word: int,
+    inputs: Inputs,
+    row: int,
+) -> int:
+    """Returns the number of the word's kin, which stay listed."""
+    edits, kin = analogies.edits, work.features
+    length = guessable_length(work, word)
+    count = list_kin(lexicon, guide, work, word) if length else 0
+    for each in range(count):
+        pattern = lexicon.lexemes[kin[each, Neighbour.lexeme], LexemeRow.pattern]
+        first = lexicon.patterns[pattern, PatternRow.first_supplement]
+        last = lexicon.patterns[pattern + 1, PatternRow.first_supplement]
+        edit = lower_bound(edits, 0, len(edits), kin[each, Kin.pair])
+        while edit < len(edits) and edits[edit, Edit.pair] == kin[each, Kin.pair]:
+            for supplement in range(first, last):
+                tag = lexicon.supplements[supplement, SupplementRow.tag]
+                label = changed_class(analogies, tag, edits[edit, Edit.change])
+                if label:
+                    chance = edits[edit, Edit.reliability]
+                    _support(lexicon, guide, work, length, each, label, chance, inputs, row)
+            edit += 1
+    return count
 
 
 def _support(
@@ -175,10 +212,10 @@ def _support(
         work.features[kin, Kin.start],
         guide.kin_lemmas[work.features[kin, Neighbour.lexeme]],
     )
-    tag = guide.class_tags[guide.classes[label, Class.first_tag]]
+    tag = tag_of(guide, label)
     classes, room, place = inputs.classes, inputs.classes.shape[1], 0
     while place < room and classes[row, place]:
-        same_tag = guide.class_tags[guide.classes[classes[row, place], Class.first_tag]] == tag
+        same_tag = tag_of(guide, classes[row, place]) == tag
         if same_tag and _has_lemma(lexicon, guide, work, inputs, row, place, start, lemma):
             break
         place += 1
@@ -188,10 +225,7 @@ def _support(
         if reliability < WORTH_PROPOSING:
             return
         classes[row, place] = label
-        inputs.rules[row, place, LemmaRule.start] = inputs.rules[row, place, LemmaRule.lead] = 0
-        inputs.rules[row, place, LemmaRule.stress] = -1
-        inputs.rules[row, place, LemmaRule.end] = start if lemma else length
-        inputs.rules[row, place, LemmaRule.add] = lemma
+        borrow(inputs.rules[row, place], start if lemma else length, lemma)
     evidence, column = inputs.evidence[row, place], ANALOGY_EVIDENCE // 2 if start else 0
     chance, nearness = (
         reliability / CERTAIN,

@@ -37,11 +37,13 @@ ALL_WORDS = 2  # the first letter of a key: this, or its `group_of`
 
 # A class is a lemma rule with the tags that it gives. Class.prefix and Class.append are strings.
 Class = columns("prefix strip append case_rule word_class first_tag")
-# Case rules. Data with tags only leaves words UNCHANGED; an analogy BORROWS a known lemma.
-LOWERS, KEEPS_CASE, UNCHANGED, BORROWS = range(4)
+# Case rules. Data with tags only leaves words UNCHANGED; the last two have no lemma rule of
+# their own: an analogy or variant BORROWS one, and NAMES does the same but keeps the case.
+LOWERS, KEEPS_CASE, UNCHANGED, BORROWS, NAMES = range(5)
 # A candidate's lemma is the string `lead`, spelling[start:end], and the string `add`.
 # If `stress` is not -1, that is the one place in the spelling to have an accent.
-LemmaRule = columns("start end add lead stress")
+# A guesser with variants also notes the lemma's hashes, as it is spelt and in lower case.
+LemmaRule = columns("start end add lead stress spelt folded")
 Inner = columns("lead accent")  # what a class changes before a word's ending
 AS_IT_IS, NO_ACCENT = range(2)  # NO_ACCENT + n puts the accent on the stem's nth vowel from its end
 Accent = columns("marked bare")
@@ -103,6 +105,23 @@ def group_of(prefix: int, capitalised: bool) -> int:
     return ALL_WORDS + 2 * prefix + int(capitalised)
 
 
+@inlined
+def tag_of(guide: Guide, label: int) -> int:
+    """With analogies, a class has only one."""
+    return guide.class_tags[guide.classes[label, Class.first_tag]]
+
+
+@inlined
+def keeps_case(guide: Guide, label: int) -> bool:
+    return guide.classes[label, Class.case_rule] in (KEEPS_CASE, NAMES)
+
+
+def borrow(rule: Table, kept: int, lemma: int) -> None:
+    """Makes it the rule for the word's first `kept` letters and then a known lemma."""
+    rule[LemmaRule.start] = rule[LemmaRule.lead] = 0
+    rule[LemmaRule.end], rule[LemmaRule.add], rule[LemmaRule.stress] = kept, lemma, -1
+
+
 def lead_of(guide: Guide, label: int) -> int:
     return guide.inner[label, Inner.lead] if len(guide.inner) else 0
 
@@ -143,7 +162,7 @@ def _fits(guide: Guide, spelling: Table, length: int, label: int) -> bool:
     return stands_at(guide.strings, prefix, spelling, 0, length)
 
 
-def _walk_tree(
+def walk_tree(
     guide: Guide,
     work: Workspace,
     length: int,
@@ -231,8 +250,8 @@ def find_candidates(
         capitalised = work.words[word, Word.casing] != LOWER
         group = group_of(prefix, capitalised)
         if group != ALL_WORDS:
-            _walk_tree(guide, work, length, group, capitalised, room * 2 // 3, inputs, row, places)
-        _walk_tree(guide, work, length, ALL_WORDS, capitalised, room, inputs, row, places)
+            walk_tree(guide, work, length, group, capitalised, room * 2 // 3, inputs, row, places)
+        walk_tree(guide, work, length, ALL_WORDS, capitalised, room, inputs, row, places)
         for place in range(room):
             places[inputs.classes[row, place]] = 0
 
@@ -263,7 +282,7 @@ def add_guesses(
 
     A candidate under `floor` counts only if none is much likelier.
     """
-    pool, classes, rules = work.pool, inputs.classes, inputs.rules
+    classes, rules = inputs.classes, inputs.rules
     for row in range(len(wanting)):
         word, best = wanting[row], 0.0
         for place in range(classes.shape[1]):
@@ -273,20 +292,8 @@ def add_guesses(
             label, chance = classes[row, place], chances[row, place]
             if label == 0 or chance < min(best / 4, floor):
                 continue
-            rule = guide.classes[label, Class.case_rule]
-            casing = AS_WRITTEN if rule in (KEEPS_CASE, UNCHANGED) else LOWER
-            if casing == AS_WRITTEN and _is_shouted(lexicon, work, word):
-                casing = TITLE if guide.classes[label, Class.strip] else AS_WRITTEN
-            respell(work, lexicon.letters, word, casing)
-            start, end = rules[row, place, LemmaRule.start], rules[row, place, LemmaRule.end]
-            led = copy_string(guide.strings, rules[row, place, LemmaRule.lead], pool, pool[0])
-            for index in range(start, end):
-                stress = rules[row, place, LemmaRule.stress]
-                pool[led + index - start] = stem_letter(guide, work.spelling, index, stress)
-            end += led - start
-            if rule == KEEPS_CASE and start and len(guide.inner):  # Nghaerdydd is Caerdydd
-                pool[pool[0]] = upper(lexicon.letters, pool[pool[0]])
-            end = copy_string(guide.strings, rules[row, place, LemmaRule.add], pool, end)
+            end = spell_lemma(lexicon, guide, work, word, label, rules[row, place])
+            casing = _casing_of(lexicon, guide, work, word, label, rules[row, place])
             lemma = add_lemma(work, lexicon.letters, word, end, GUESS, casing)
             probability = max(1, int(CERTAIN * (0.0 + chance) + 0.5))
             if lemma >= 0:
@@ -297,6 +304,30 @@ def add_guesses(
                 tag_id = guide.class_tags[tag]
                 add_reading(work.words, work.readings, word, lemma, tag_id, probability)
         _drop_unlikely(work, word, first, least)
+
+
+def _casing_of(
+    lexicon: Lexicon, guide: Guide, work: Workspace, word: int, label: int, rule: Table
+) -> int:
+    if not keeps_case(guide, label) and guide.classes[label, Class.case_rule] != UNCHANGED:
+        return LOWER
+    has_ending = rule[LemmaRule.end] < guessable_length(work, word)
+    return TITLE if has_ending and _is_shouted(lexicon, work, word) else AS_WRITTEN
+
+
+def spell_lemma(
+    lexicon: Lexicon, guide: Guide, work: Workspace, word: int, label: int, rule: Table
+) -> int:
+    """Writes a candidate's lemma after what the pool holds, and returns where it ends."""
+    pool, start = work.pool, rule[LemmaRule.start]
+    respell(work, lexicon.letters, word, _casing_of(lexicon, guide, work, word, label, rule))
+    end = copy_string(guide.strings, rule[LemmaRule.lead], pool, pool[0])
+    for index in range(start, rule[LemmaRule.end]):
+        pool[end] = stem_letter(guide, work.spelling, index, rule[LemmaRule.stress])
+        end += 1
+    if keeps_case(guide, label) and start and len(guide.inner):  # Nghaerdydd is Caerdydd
+        pool[pool[0]] = upper(lexicon.letters, pool[pool[0]])
+    return copy_string(guide.strings, rule[LemmaRule.add], pool, end)
 
 
 def _is_shouted(lexicon: Lexicon, work: Workspace, word: int) -> bool:

@@ -12,7 +12,6 @@ from morph._native.loader import kernel
 from morph.arrays.ragged import Table
 from morph.cascade.workspace import LOWER, TITLE, Word, Workspace, respell
 from morph.guessers.candidates import (
-    KEEPS_CASE,
     TREE_EVIDENCE,
     Class,
     Guide,
@@ -20,16 +19,18 @@ from morph.guessers.candidates import (
     LemmaRule,
     count_candidates,
     guessable_length,
+    keeps_case,
     key_letter,
     stem_letter,
 )
 from morph.guessers.neighbours import Neighbour, follow, list_neighbours
-from morph.lexicon.letters import mix
+from morph.lexicon.letters import lower, mix
 from morph.lexicon.tables import LexemeRow, Lexicon, PatternRow
 
 FEATURE_ROWS = 1 << 16
 LETTER_ROWS = 256
 LETTERS = 12
+FIRST_LETTERS = 3
 MOST_NEIGHBOURS = 6
 FEATURES_A_NEIGHBOUR = 4
 
@@ -68,13 +69,23 @@ def _describe_letters(spelling: Table, length: int, casing: int, inputs: Inputs,
             note(features, row, PREFIXES + index - 1, PREFIXES, prefix)
 
 
+@kernel
+def note_first_letters(lexicon: Lexicon, work: Workspace, wanting: Table, inputs: Inputs) -> None:
+    """They take the places of the letters farthest from the word's end, which tell less."""
+    for row in range(len(wanting)):
+        start = work.words[wanting[row], Word.start]
+        for index in range(min(FIRST_LETTERS, guessable_length(work, wanting[row]))):
+            letter = key_letter(lower(lexicon.letters, work.text[start + index]))
+            inputs.letters[row, LETTERS - 1 - index] = 1 + letter % (LETTER_ROWS - 1)
+
+
 def _same_lemma_before(guide: Guide, inputs: Inputs, row: int, place: int) -> int:
     classes, rules, label = guide.classes, inputs.rules, inputs.classes[row, place]
     for earlier in range(place):
         other = inputs.classes[row, earlier]
         differs = classes[other, Class.word_class] ^ classes[label, Class.word_class]
         differs |= classes[other, Class.case_rule] ^ classes[label, Class.case_rule]
-        for column in range(rules.shape[2]):
+        for column in range(LemmaRule.spelt):
             differs |= rules[row, earlier, column] ^ rules[row, place, column]
         if not differs:
             return earlier
@@ -135,9 +146,7 @@ def _describe_lemmas(guide: Guide, work: Workspace, inputs: Inputs, row: int, co
         evidence[row, place, BY_LEMMA + 2] = max(0, whole - added) / 4
         evidence[row, place, BY_LEMMA + 3] = whole == size
         evidence[row, place, BY_LEMMA + 4] = 2 / max(2, kept)
-        evidence[row, place, BY_LEMMA + 5] = 1 - 2 * (
-            guide.classes[label, Class.case_rule] == KEEPS_CASE
-        )
+        evidence[row, place, BY_LEMMA + 5] = 1 - 2 * keeps_case(guide, label)
 
 
 def describe_neighbours(

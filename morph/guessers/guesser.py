@@ -12,8 +12,10 @@ from morph.cascade.workspace import Workspace
 from morph.guessers.analogies import ANALOGY_EVIDENCE, Analogies, add_analogies
 from morph.guessers.base import Guesser, load_network
 from morph.guessers.candidates import Guide, Inputs, LemmaRule, add_guesses, find_candidates
-from morph.guessers.evidence import EVIDENCE, LETTERS, WORD_FEATURES, gather
+from morph.guessers.evidence import EVIDENCE, LETTERS, WORD_FEATURES, gather, note_first_letters
 from morph.guessers.kin import EVIDENCE_WITH_KIN, FEATURES_WITH_KIN, gather_kin
+from morph.guessers.lemmas import LEMMA_EVIDENCE
+from morph.guessers.variants import add_variants
 from morph.lexicon.tables import Lexicon
 from morph.model_folder.files import ANALOGY_FILE, GUIDE_FILE
 from morph.model_folder.folder import ModelFolder
@@ -35,10 +37,16 @@ class Describer:
     candidates: int
     seeks_kin: bool
 
+    @property
+    def has_variants(self) -> bool:
+        return self.analogies is not None and len(self.analogies.variants) > 0
+
     def new_room(self, words: int) -> tuple[Inputs, Table]:
+        words += 1  # variants are drafted in a spare row
         features = FEATURES_WITH_KIN if self.seeks_kin else WORD_FEATURES
         evidence = EVIDENCE_WITH_KIN if self.seeks_kin else EVIDENCE
         evidence += ANALOGY_EVIDENCE if self.analogies else 0
+        evidence += LEMMA_EVIDENCE if self.has_variants else 0
         inputs = Inputs(
             np.empty((words, features), np.int32),
             np.empty((words, LETTERS), np.int32),
@@ -52,10 +60,15 @@ class Describer:
         """The rows of `inputs` that it has filled."""
         lexicon, guide = self.lexicon, self.guide
         room = self.candidates * 3 // 4 if self.analogies else self.candidates
+        room = self.candidates * 5 // 8 if self.has_variants else room
         find_candidates(lexicon, guide, work, words, room, inputs, places)
-        if self.analogies:
+        if self.analogies and self.has_variants:
+            add_variants(lexicon, guide, self.analogies, work, words, inputs, places)
+        elif self.analogies:
             add_analogies(lexicon, guide, self.analogies, work, words, inputs)
         gather(lexicon, guide, work, words, inputs)
+        if self.has_variants:
+            note_first_letters(lexicon, work, words, inputs)
         if self.seeks_kin:
             gather_kin(lexicon, guide, work, words, inputs)
         return Inputs(*(table[: len(words)] for table in inputs))

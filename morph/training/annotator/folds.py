@@ -41,7 +41,9 @@ BLOCKS = 24  # of neighbouring sentences, so that a document's names are mostly 
 CANDIDATES = 48
 STEPS = ("case", "capitals", "names", "rare words", "gaps")
 LEAST_CHANCE = 0.005
-GUESSER = Settings(width=64, dropout=0.35, feature_dropout=0.7, epochs=16, batch_size=256)
+GUESSER = Settings(
+    width=64, dropout=0.45, feature_dropout=0.7, epochs=16, batch_size=256, rivalry=1
+)
 EXAMPLES_SEEN, FEWEST_EPOCHS = 130_000, 4
 FOLD_DICTIONARY = 100_000  # forms; of a larger one, the folds get a sample
 

@@ -10,8 +10,10 @@ from morph.guessers.analogies import MOST_KIN, Analogies, Kin, list_kin
 from morph.guessers.candidates import Guide
 from morph.guessers.neighbours import Neighbour
 from morph.lexicon.compiler import Compiled, stable_hash
+from morph.lexicon.letters import mix
 from morph.lexicon.tables import MAX_LENGTH, LexemeRow, Lexicon, PatternRow, SupplementRow
 from morph.lexicon.tagset import components_of
+from morph.training.guesser.variants import beginnings, start_edits, tag_variants
 
 MOST_FORMS = 80_000
 EDITS_A_PAIR = 6
@@ -23,7 +25,7 @@ Pair = columns("word kin pair start")
 def learn_analogies(compiled: Compiled, guide: Guide, tag_classes: Table) -> Analogies:
     """`tag_classes` has for each tag the class that an analogy proposes it under."""
     lexicon = compiled.lexicon
-    hashes = ([*map(stable_hash, components_of(tag)), 0] for tag in compiled.tagset.ids)
+    hashes = ([*map(_code_of, components_of(tag)), 0] for tag in compiled.tagset.ids)
     codes = np.array([np.bitwise_xor.reduce(each) for each in hashes], np.int64)
     tags = np.flatnonzero(tag_classes)
     coded = columns_of(codes[tags], tag_classes[tags])[np.argsort(codes[tags])]
@@ -59,7 +61,20 @@ def learn_analogies(compiled: Compiled, guide: Guide, tag_classes: Table) -> Ana
     # Less one: a single word with many neighbours can make an edit look sure.
     reliability = np.minimum(1, (counts - 1) / (trials + 2))
     table = columns_of(edit_pairs, edits, reliability * CERTAIN)
-    return Analogies(table[reliability >= LEAST_RELIABILITY], codes.astype(np.int32), coded)
+    analogies = Analogies(table[reliability >= LEAST_RELIABILITY], codes.astype(np.int32), coded)
+    if not guide.kin_lemmas.any():
+        return analogies
+    return analogies._replace(
+        variants=tag_variants(compiled, guide, codes),
+        changes=columns_of(*np.unique(seen & (1 << 31) - 1, return_counts=True)),
+        beginnings=beginnings(compiled),
+        starts=start_edits(compiled, guide, codes),
+    )
+
+
+def _code_of(component: str) -> int:
+    """A CRC alone is linear, so Number[abs] and Number[erg] could swap values unnoticed."""
+    return mix(stable_hash(component), 0)
 
 
 def _pairs(compiled: Compiled, guide: Guide) -> tuple[Table, Table, Table, Table]:

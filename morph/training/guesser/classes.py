@@ -16,6 +16,7 @@ from morph.guessers.candidates import (
     BORROWS,
     KEEPS_CASE,
     LOWERS,
+    NAMES,
     TREE_DEPTH,
     UNCHANGED,
     WORD_START,
@@ -105,7 +106,8 @@ class ClassedWords:
         self.classes += [WordClass(*label) for label, _ in counts.most_common(MAX_CLASSES)]
         if by_analogy and self.has_lemmas:
             tags = sorted({tag for bundles in self._bundles.values() for (tag,) in bundles})
-            self.classes += [WordClass("", 0, "", BORROWS, "", AS_IT_IS, (tag,)) for tag in tags]
+            for rule in (BORROWS, NAMES):
+                self.classes += [WordClass("", 0, "", rule, "", AS_IT_IS, (tag,)) for tag in tags]
         self._hold(words, found)
 
     def part(self, words: WordSets) -> ClassedWords:

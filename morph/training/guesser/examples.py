@@ -4,19 +4,21 @@ Hiding them matters: the network must see evidence as weak as it will be for a n
 """
 
 import dataclasses
+import functools
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from morph.arrays.ragged import Table
 from morph.cascade.steps import lay_out, propose, step_bits
 from morph.cascade.workspace import CHUNK, new_workspace
-from morph.guessers.candidates import BORROWS, Class, Inputs
+from morph.guessers.candidates import Class, Guide, Inputs, LemmaRule
 from morph.guessers.guesser import Describer
 from morph.lexicon.compiler import Compiled, compile_lexicon
 from morph.lexicon.language import Language
-from morph.lexicon.tables import MAX_LENGTH, string_at
+from morph.lexicon.letters import mix
+from morph.lexicon.tables import MAX_LENGTH
 from morph.training.guesser.analogies import learn_analogies
 from morph.training.guesser.classes import ClassedWords
 from morph.training.guesser.folds import Fold
@@ -90,20 +92,25 @@ class Material:
             inputs = describer.describe(work, wanting, *room)
             pairs = chunk[wanting, None] * span + inputs.classes
             targets = right[np.searchsorted(right, pairs)] == pairs
-            self._mark_borrowed(describer, chunk[wanting], inputs, targets)
+            if describer.has_variants:
+                targets |= self._spelt_right(describer.guide, chunk[wanting], inputs)
             features, letters, classes = map(np.array, inputs[:3])
             yield Examples(features, letters, classes, inputs.evidence.astype(np.float16), targets)
 
-    def _mark_borrowed(
-        self, describer: Describer, words: Table, inputs: Inputs, targets: Table
-    ) -> None:
-        """A candidate that borrows a lemma is right by that lemma, not by its class."""
-        classed, guide = self.classed, describer.guide
-        for row, place in np.argwhere(
-            guide.classes[inputs.classes, Class.case_rule] == BORROWS
-        ).tolist():
-            form, (_, end, added, *_) = classed.forms[words[row]], inputs.rules[row, place]
-            lemma = form.lower()[:end] + string_at(guide.strings, added)
-            (tag,) = classed.classes[inputs.classes[row, place]].tags
-            tags = dict(classed.words[form]).get(lemma, ())
-            targets[row, place] = self.compiled.tagset.rows[tag][0] in tags
+    def _spelt_right(self, guide: Guide, words: Table, inputs: Inputs) -> Table:
+        """A candidate that borrows its rule is right by the lemma that it spells."""
+        classed, ids = self.classed, self.compiled.tagset.ids
+
+        def key(row: Any, lemma: Any, tag: Any) -> Any:
+            return (lemma * len(ids) + tag) * len(words) + row
+
+        right = [
+            key(row, functools.reduce(mix, map(ord, lemma), 0), ids[tag])
+            for row, word in enumerate(words.tolist())
+            for lemma, tags in classed.words[classed.forms[word]]
+            for tag in tags
+        ]
+        tags = guide.class_tags[guide.classes[inputs.classes, Class.first_tag]]
+        lemmas = inputs.rules[:, :, LemmaRule.spelt].astype(np.int64)
+        found = np.isin(key(np.arange(len(words))[:, None], lemmas, tags), right)
+        return found & (inputs.classes > 0)

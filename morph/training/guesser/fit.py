@@ -32,6 +32,8 @@ class Settings:
     batch_size: int = 512
     learning_rate: float = 4e-3
     feature_rate: float = 0.05
+    rivalry: float = 0  # the weight of choosing one right candidate, beside judging each alone
+    weight_decay: float = 0.05
 
 
 def add_guesser(
@@ -128,6 +130,11 @@ class _RowAdagrad(torch.optim.Optimizer):
         self._table.index_add_(0, self._rows, gradient * -scale[:, None])
 
 
+def _choice_loss(logits: Tensor, targets: Tensor, real: Tensor) -> Tensor:
+    shares = targets / targets.sum(1, keepdim=True).clamp(min=1)
+    return -(shares * (logits - 30 * (1 - real)).log_softmax(1)).sum()
+
+
 def _train(
     name: str,
     examples: Examples,
@@ -145,7 +152,9 @@ def _train(
     ]
     table = _RowAdagrad(scorer.features, settings.feature_rate)
     optimizers = [
-        torch.optim.AdamW(dense, settings.learning_rate, weight_decay=0.05, fused=True),
+        torch.optim.AdamW(
+            dense, settings.learning_rate, weight_decay=settings.weight_decay, fused=True
+        ),
         table,
     ]
 
@@ -165,6 +174,8 @@ def _train(
         logits = scorer.logits(bags, tensor(letters), vectors, tensor(evidence))
         targets, real = tensor(examples.targets[rows]).float(), tensor(classes > 0).float()
         loss = functional.binary_cross_entropy_with_logits(logits, targets, real, reduction="sum")
+        if settings.rivalry:
+            loss = loss + settings.rivalry * _choice_loss(logits, targets, real)
         return loss / len(rows)
 
     count = len(examples.targets)

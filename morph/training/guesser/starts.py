@@ -1,5 +1,6 @@
 """Changes at a word's start, such as Welsh gath for cath or Greek έγραφε for γράφω."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -11,6 +12,7 @@ Change = tuple[str, str]  # what a form starts with, and what its lemma has inst
 
 LONGEST_LEAD = 2
 ANCHOR = 3  # letters that form and lemma must share after the change
+MARKED = re.compile(r"([^\W\d_]{2,6})[+_=|](\w\w)")  # a lemma such as be+fejez
 MOST_CHANGES = 40
 FEWEST_LEMMAS = 3
 LEMMAS_FOR_ONE_MORE = 1500
@@ -46,6 +48,8 @@ def _find_starts(pairs: Iterable[tuple[str, str]], accents: Accents) -> list[Cha
     lemmas = set()
     for form, lemma in pairs:
         lemmas.add(lemma)
+        if (marked := MARKED.match(lemma)) and form.lower().startswith(marked[1] + marked[2]):
+            attested[marked[1], lemma[: marked.start(2)]].add(lemma)
         if form[:2] == lemma[:2]:
             continue
         form, lemma = form.lower(), lemma.lower()
@@ -60,7 +64,8 @@ def best_change(form: str, lemma: str, changes: StemChanges) -> Change:
     """The one whose undoing leaves most in common with the lemma; none if none helps."""
     lemma = lemma.translate(changes.accents)
     best, most = ("", ""), shared_length(form.translate(changes.accents), lemma)
-    for cut, lead in changes.starts if most < ANCHOR else ():
+    may_change = most < ANCHOR or MARKED.match(lemma)
+    for cut, lead in changes.starts if may_change else ():
         if form.startswith(cut) and len(form) > len(cut):
             shared = shared_length((lead + form[len(cut) :]).translate(changes.accents), lemma)
             if shared > max(most, len(lead)):
