@@ -18,15 +18,31 @@ from morph.lexicon.tagset import Tagset
 from morph.model_folder.files import RANKER_FILE
 from morph.model_folder.folder import ModelFolder
 from morph.training.data.agreement import Judge, labels_of
-from morph.training.loop import Run
 from morph.training.mistyping import mistyped
 
 STEPS = 120
-DECAY = 0.5  # the L2 penalty on each weight
 
 Sentences = Iterable[Iterable[GoldWord]]
 
 _describe = kernel(describe)
+
+
+class Decay(NamedTuple):
+    """The L2 penalty on the weights of each kind of feature."""
+
+    lemma: float = 0.5
+    form_and_lemma: float = 0.5
+    reading: float = 0.5  # of one form
+    ending: float = 0.5
+    source: float = 0.5
+    tag: float = 0.5
+
+    def by_slot(self) -> Table:
+        """In the order that `describe` lists the features."""
+        return np.repeat(self, (3, 1, 1, 3, 7, 1))
+
+
+EVEN_DECAY = Decay()
 
 
 class Choices(NamedTuple):
@@ -64,23 +80,19 @@ class Lessons:
 
 
 def teach_ranker(
-    folders: Iterable[ModelFolder], parts: Sequence[tuple[Lessons, Sentences]]
+    folders: Iterable[ModelFolder],
+    parts: Sequence[tuple[Lessons, Sentences]],
+    decay: Decay = EVEN_DECAY,
 ) -> None:
     """Gives the models one ranker. The parts' analysers may differ, but not in their tags."""
     offsets, *columns = zip(*(lessons.choices_in(each) for lessons, each in parts), strict=True)
     sizes = np.concatenate([np.diff(each) for each in offsets])
     choices = Choices(offsets_of(sizes), *map(np.concatenate, columns))
-    steps = np.round(_fit(choices, *parts[0][0].tag_parts) * LOGIT / 8)
+    steps = np.round(_fit(choices, *parts[0][0].tag_parts, decay) * LOGIT / 8)
     weights = np.clip(steps * 8, -30_000, 30_000).astype(np.int16)
     for folder in folders:
         folder.write_arrays(RANKER_FILE, {"weights": weights})
         folder.save_manifest()
-
-
-def add_ranker(folder: ModelFolder, sentences: Sentences, run: Run) -> None:
-    listed = [list(sentence) for sentence in sentences]
-    Lessons(morph.load(folder.path), listed, run.seed).teach(folder, listed)
-    run.say("ranker: trained")
 
 
 def _choices(
@@ -152,19 +164,22 @@ def _add_errors(choices: Choices, weights: Table, odds: Table, gradient: Table) 
                 gradient[features[first + index, slot]] += error
 
 
-def _fit(choices: Choices, tags: Table, parts: Table) -> Table:
+def _fit(choices: Choices, tags: Table, parts: Table, decay: Decay) -> Table:
     """Maximises the probability of the right readings, by Adam on the whole data."""
     weights = np.zeros(WEIGHTS + tags.max() + 1)
     if not len(choices.counts):
         return weights
     used = np.flatnonzero(np.bincount(choices.features[:, :-1].ravel()))
     fitted, mean, square = np.zeros((3, len(used) + parts.max() + 1))
+    penalties = np.zeros_like(weights)
+    penalties[choices.features] = decay.by_slot()
+    penalties = np.append(penalties[used], np.full(parts.max() + 1, decay.tag))
     odds, errors = np.empty(MAX_READINGS), np.empty_like(weights)
     for step in range(STEPS):
         errors[:] = 0
         _add_errors(choices, weights, odds, errors)
         of_parts = np.bincount(parts, errors[WEIGHTS + tags])
-        gradient = DECAY * fitted + np.append(errors[used], of_parts)
+        gradient = penalties * fitted + np.append(errors[used], of_parts)
         mean, square = 0.8 * mean + 0.2 * gradient, 0.95 * square + 0.05 * gradient**2
         rate = 0.15 * (1 - step / STEPS)
         fitted -= rate * mean / (np.sqrt(square / (1 - 0.95 ** (step + 1))) + 0.05)

@@ -15,9 +15,8 @@ from morph.lexicon.patterns import Lexeme, Supplement
 from morph.lexicon.universal import universal
 from morph.training.assembly import start_model
 from morph.training.calibration import calibrate
-from morph.training.loop import Run
 from morph.training.mistyping import with_bare_copies
-from morph.training.ranker import add_ranker
+from morph.training.ranker import Lessons
 
 seeded = settings(max_examples=60)
 STEPS = ("case", "diacritics", "compounds", "as typed", "agreement")
@@ -196,11 +195,13 @@ def test_the_standard_and_usual_form_is_generated_first(analyzer, lemma, feats, 
     assert [each.form for each in analyzer.generate(lemma, feats=feats)] == forms
 
 
+def add_ranker(folder, sentences):
+    Lessons(morph.load(folder.path), sentences, seed=0).teach(folder, sentences)
+
+
 def test_a_ranker_prefers_the_word_as_written_to_a_commoner_twin(tmp_path):
     folder = build(tmp_path)
-    add_ranker(
-        folder, [50 * [GoldWord("sum", "sum")], 500 * [GoldWord("súm", "súm")]], Run(quiet=True)
-    )
+    add_ranker(folder, [50 * [GoldWord("sum", "sum")], 500 * [GoldWord("súm", "súm")]])
     first, second = morph.load(tmp_path).analyze(["sum"])[0]
     assert (first.lemma, second.lemma) == ("sum", "súm")
     assert 0.03 < second.score < 0.2
@@ -213,14 +214,14 @@ def test_a_listed_word_may_be_a_name_in_small_letters_if_the_ranker_finds_it_lik
     folder = start_model(tmp_path, "default", compile_lexicon(language), (*STEPS, "small names"))
     folder.manifest.least_share = 0.05
     words = 900 * [GoldWord("Voss", "Voss", "PROPN")] + 50 * [GoldWord("voss", "voss", "NOUN")]
-    add_ranker(folder, [words, 900 * [GoldWord("bórkal", "bórkal", "NOUN")]], Run(quiet=True))
+    add_ranker(folder, [words, 900 * [GoldWord("bórkal", "bórkal", "NOUN")]])
     found = morph.load(tmp_path).analyze(["voss", "bórkal"])
     assert [[each.lemma for each in word] for word in found] == [["voss", "Voss"], ["bórkal"]]
 
 
 def test_scores_of_new_words_are_as_high_as_they_are_right(tmp_path):
     folder = build(tmp_path)
-    add_ranker(folder, [[GoldWord("sum", "sum")]], Run(quiet=True))
+    add_ranker(folder, [[GoldWord("sum", "sum")]])
     calibrate(folder, 600 * [GoldWord("Zorb", "Zorb")] + 400 * [GoldWord("Zorbám", "Zorb")])
     [[name], [listed]] = morph.load(tmp_path).analyze(["Quux", "fil"])
     assert (name.score, listed.score) == (pytest.approx(0.57, abs=0.005), 1)

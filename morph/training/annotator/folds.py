@@ -25,6 +25,7 @@ from morph.training.annotator.dictionary import Dictionary, Translator
 from morph.training.annotator.lexicons import Triple, counted_lexemes, readings_in, sets_of
 from morph.training.assembly import start_model, write_lexicon
 from morph.training.calibration import calibrate, is_right
+from morph.training.context.scores import Sentences
 from morph.training.extras import Extra, as_typed, choose_extras
 from morph.training.guesser.classes import ClassedWords
 from morph.training.guesser.examples import Examples, Material, joined
@@ -33,7 +34,7 @@ from morph.training.guesser.folds import fold_number
 from morph.training.guesser.starts import StemChanges
 from morph.training.induction import shapes_of
 from morph.training.loop import Run
-from morph.training.ranker import Lessons, teach_ranker
+from morph.training.ranker import Decay, Lessons, teach_ranker
 
 FOLDS = 12
 GROUPS = 3  # of folds; a group shares the networks that the other groups taught
@@ -45,9 +46,10 @@ GUESSER = Settings(
     width=64, dropout=0.45, feature_dropout=0.7, epochs=16, batch_size=256, rivalry=1
 )
 EXAMPLES_SEEN, FEWEST_EPOCHS = 130_000, 4
+# The guesser has weighed lemmas and endings already. A ranker that learnt them freely would do so
+# by heart, and give new words the lemmas that are common.
+RANKER_DECAY = Decay(lemma=30, form_and_lemma=1, ending=50, source=5, tag=30)
 FOLD_DICTIONARY = 100_000  # forms; of a larger one, the folds get a sample
-
-Sentences = Sequence[Sequence[GoldWord]]
 
 
 class Fold(NamedTuple):
@@ -155,7 +157,7 @@ class Folds:
 
         def score(extra: Extra) -> float:
             self._apply(extra, scored + teachers)
-            teach_ranker([fold.folder for fold in scored], self._lessons(teachers))
+            teach_ranker([fold.folder for fold in scored], self._lessons(teachers), RANKER_DECAY)
             right = [each for fold in scored for each in _first_readings_right(fold)]
             return 100 * sum(right) / len(right)
 
@@ -189,7 +191,7 @@ class Folds:
             taught = list(itertools.compress(lessons, (f.group != group for f in self.parts)))
             folds = [self.whole] if group < 0 else self.group(group)
             if taught and folds:
-                teach_ranker([fold.folder for fold in folds], taught)
+                teach_ranker([fold.folder for fold in folds], taught, RANKER_DECAY)
         first = self.parts[0]
         calibrate(first.folder, list(itertools.chain(*first.sentences)))
         for fold in (self.whole, *self.parts):

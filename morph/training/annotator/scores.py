@@ -6,11 +6,10 @@ from pathlib import Path
 import morph
 from morph.lexicon.language import GoldWord
 from morph.metrics.official import GoldSentence, GoldToken, Labelled, tally_official
+from morph.training.context.scores import Sentences
 from morph.training.tokenizer.boundaries import written
 from morph.training.tokenizer.rules import has_spacing
 from morph.training.treebank import Sentence
-
-Sentences = Sequence[Sequence[GoldWord]]
 
 
 def _gold(words: Sequence[GoldWord]) -> GoldSentence:

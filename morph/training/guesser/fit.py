@@ -33,7 +33,6 @@ class Settings:
     learning_rate: float = 4e-3
     feature_rate: float = 0.05
     rivalry: float = 0  # the weight of choosing one right candidate, beside judging each alone
-    weight_decay: float = 0.05
 
 
 def add_guesser(
@@ -152,9 +151,7 @@ def _train(
     ]
     table = _RowAdagrad(scorer.features, settings.feature_rate)
     optimizers = [
-        torch.optim.AdamW(
-            dense, settings.learning_rate, weight_decay=settings.weight_decay, fused=True
-        ),
+        torch.optim.AdamW(dense, settings.learning_rate, weight_decay=0.05, fused=True),
         table,
     ]
 
