@@ -1,6 +1,7 @@
 """Fills the cells that a paradigm lacks, by a vote of the lemmas that end as its lemma does."""
 
 import functools
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from difflib import SequenceMatcher
@@ -16,7 +17,10 @@ FEWEST_MODELS = 2  # that must have a cell, or it may be one word's oddity
 # each known cell that it inflects alike or otherwise.
 NEARER, ALIKE, UNLIKE = 3.0, 4.0, 0.1
 FARTHEST = 6  # letters
-FICKLE = 0.15  # of the lemmas must vary in a feature, or it is part of a lemma as gender is
+FORMS_COMPARED = 12
+# A feature is part of a lemma, as gender is, unless it varies within lemmas by this share of its
+# variety in all. A treebank's slips make even gender vary a little.
+FICKLE = 0.4
 
 Cells = Mapping[str, str]  # a form for each tag
 
@@ -100,17 +104,45 @@ class GapFiller:
         return {model: self._cells(each) for model, each in entries.items()}
 
     def _inherent(self, paradigms: Iterable[Cells]) -> set[str]:
-        """The features in which a lemma's forms seldom differ."""
-        having, varying = Counter[str](), Counter[str]()
-        for cells in (each for each in paradigms if len(set(map(str.lower, each.values()))) > 1):
-            names = Counter(name for name, _ in self._features(cells, None))
-            having.update(names.keys())
-            varying.update(name for name, values in names.items() if values > 1)
-        return {name for name, count in having.items() if varying[name] < FICKLE * count}
+        """The features in which a lemma's forms differ far less than different lemmas' do."""
+        overall, within = defaultdict[str, Counter[str]](Counter), defaultdict[str, list](list)
+        for cells in paradigms:
+            for name, forms in self._values(cells).items():
+                overall[name].update(value for values in forms for value in values)
+                pairs = itertools.combinations(forms[:: 1 + len(forms) // FORMS_COMPARED], 2)
+                differ = [one.isdisjoint(other) for one, other in pairs]
+                within[name] += [sum(differ) / len(differ)] if differ else []
+        return {  # less one, as a few lemmas prove nothing
+            name
+            for name, shares in within.items()
+            if sum(shares) < _variety(overall[name]) * (FICKLE * len(shares) - 1)
+        }
 
-    def _features(self, tags: Iterable[str], names: set[str] | None) -> frozenset[tuple[str, str]]:
+    def _values(self, cells: Cells) -> dict[str, list[set[str]]]:
+        """For each feature, the values of each form. A slip gives one form two."""
+        found = defaultdict[str, defaultdict[str, set[str]]](lambda: defaultdict(set))
+        for tag, form in cells.items():
+            for name, value in self._feats[tag].items():
+                found[name][form.lower()].add(value)
+        return {name: list(forms.values()) for name, forms in found.items()}
+
+    def _fixed(
+        self, own: Cells, models: Mapping[str, Cells], weights: Mapping[str, float]
+    ) -> frozenset[tuple[str, str]]:
+        """The lemma's inherent features. Where its own cells lack one, the models vote."""
+        inherent = self._inherent(models.values())
+        votes = defaultdict[tuple[str, str], float](float)
+        known = self._features(own, inherent)
+        lacking = inherent - {name for name, _ in known}
+        for model, cells in models.items():
+            for pair in self._features(cells, lacking):
+                votes[pair] += weights[model]
+        winners = dict(sorted(votes, key=lambda pair: (votes[pair], pair)))  # each name's last
+        return known.union(winners.items())
+
+    def _features(self, tags: Iterable[str], names: set[str]) -> frozenset[tuple[str, str]]:
         pairs = (pair for tag in tags for pair in self._feats[tag].items())
-        return frozenset(pair for pair in pairs if names is None or pair[0] in names)
+        return frozenset(pair for pair in pairs if pair[0] in names)
 
     def _voted(self, lemma: str, own: Cells, models: Mapping[str, Cells]) -> Cells:
         weights = {model: _nearness(lemma, model) for model in models}
@@ -118,9 +150,7 @@ class GapFiller:
             for tag in cells.keys() & own.keys():
                 is_alike = edit_of(model, cells[tag]) == edit_of(lemma, own[tag])
                 weights[model] *= ALIKE if is_alike else UNLIKE
-        inherent = self._inherent(models.values())
-        nearest = own or models.get(max(weights, key=weights.__getitem__, default=""), {})
-        fixed = self._features(nearest, inherent)
+        fixed = self._fixed(own, models, weights)
         named = {name for name, _ in fixed}
         votes: defaultdict[str, defaultdict[str, float]] = defaultdict(lambda: defaultdict(float))
         voters: Counter[str] = Counter()
@@ -135,6 +165,12 @@ class GapFiller:
             for tag, forms in sorted(votes.items())
             if voters[tag] >= FEWEST_MODELS and self._features([tag], named) <= fixed
         }
+
+
+def _variety(counts: Counter[str]) -> float:
+    """The chance that two of those counted differ."""
+    total = counts.total()
+    return sum(each * (total - each) for each in counts.values()) / max(1, total * (total - 1))
 
 
 def _nearness(lemma: str, model: str) -> float:
