@@ -22,9 +22,8 @@ from morph.model_folder.folder import ModelFolder
 from morph.model_folder.network import Network
 
 WORDS_A_RUN = 128  # so that the network's tensors stay in the processor's cache
-FLOOR = (
-    0.02  # the chance under which a candidate is passed over, if the model's threshold is higher
-)
+# The chance under which a candidate is passed over, if the model's threshold is higher.
+FLOOR = 0.02
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ from morph.training.data.dataset import Dataset, treebank_tag
 from morph.training.extras import Extra, bare, choose_extras
 from morph.training.guesser.classes import ClassedWords, WordSets
 from morph.training.guesser.examples import Material
-from morph.training.guesser.fit import Settings, add_guesser, write_guide
+from morph.training.guesser.fit import Settings, add_guesser, list_settings, write_guide
 from morph.training.guesser.folds import fold_number, form_folds, lemma_folds, without_forms
 from morph.training.guesser.starts import StemChanges
 from morph.training.induction import (
@@ -46,14 +46,14 @@ MOST_EXAMPLES = 800_000
 MOST_DEV_WORDS = 20_000
 LEMMA_FOLDS, FORM_FOLDS = 5, 10
 THRESHOLDS = [step / 20 for step in range(2, 15)]
-PULL_TO_HALF = 300
+# A list's network is less sure than it should be that a new word lacks a reading.
+USUAL_THRESHOLD, LIST_THRESHOLD = 0.5, 0.6
+PULL_TO_USUAL = 300
 STEPS = ("case", "capitals", "names", "gaps")
 MOST_PAIRS = 200_000
 KNOWN_WORDS, BARE_WEIGHT = 1000, 0.01  # known words are scored too, without their diacritics
 SET_MEASURES = {"accuracy": "Set accuracy", "precision": "Precision", "recall": "Recall", "f": "F"}
 DICTIONARY = Settings(feature_dropout=0.2, epochs=4)
-# With so few words, the network would rather learn them by heart than heed the evidence.
-WORD_LIST = Settings(width=64, dropout=0.35, feature_dropout=0.7, epochs=16, batch_size=256)
 
 
 def train(
@@ -95,8 +95,7 @@ def train(
         folds = lemma_folds(known, words, LEMMA_FOLDS, math.ceil(LEMMA_FOLDS * share))
     else:
         material = Material(language, compiled, classed, candidates=48)
-        epochs = min(WORD_LIST.epochs, DICTIONARY.epochs + MOST_EXAMPLES // len(words))
-        settings = dataclasses.replace(WORD_LIST, epochs=epochs)
+        settings = list_settings(len(words), DICTIONARY.epochs + MOST_EXAMPLES // len(words))
         folds = form_folds(known, FORM_FOLDS, math.ceil(FORM_FOLDS * share))
     partial = compiled
     if known is not lexemes:
@@ -108,7 +107,7 @@ def train(
     in_dev = pc.is_in(data.table["form"], pa.array(list(held_out), pa.string()))
     gold = Gold.of_dataset(dev or data.where(in_dev))
     if gold.forms:
-        _tune(folder, gold, run)
+        _tune(folder, gold, USUAL_THRESHOLD if is_dictionary else LIST_THRESHOLD, run)
         known_language = dataclasses.replace(language, lexemes=known)
         extra = _add_extras(folder, known_language, partial, words, gold, run)
         compiled = compile_lexicon(extra.applied(language), compiled) if extra.fields else compiled
@@ -177,14 +176,14 @@ def _rare_forms(data: Dataset, one_in: int) -> set[str]:
     return {form for form in rare if fold_number(form + " dev", one_in) == 0}
 
 
-def _tune(folder: ModelFolder, gold: Gold, run: Run) -> None:
+def _tune(folder: ModelFolder, gold: Gold, usual: float, run: Run) -> None:
     """Picks the threshold with the best F on the dev words that the model lacks."""
     analyzer = morph.load(folder.path, threshold=0)
     sweep = compare(analyzer, gold).sweep(THRESHOLDS, ~analyzer.knows(gold.forms))
     f_scores = np.array([set_measures(counts, "both")["f"] or 0 for counts in sweep])
     if f_scores.any():
         # F is flat near its peak, where a small dev set would pick by chance.
-        doubt = PULL_TO_HALF * (np.array(THRESHOLDS) - 0.5) ** 2 / math.sqrt(len(gold.forms))
+        doubt = PULL_TO_USUAL * (np.array(THRESHOLDS) - usual) ** 2 / math.sqrt(len(gold.forms))
         folder.manifest.threshold = THRESHOLDS[int((f_scores - doubt).argmax())]
         folder.save_manifest()
         run.say(

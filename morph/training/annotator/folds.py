@@ -29,7 +29,7 @@ from morph.training.context.scores import Sentences
 from morph.training.extras import Extra, as_typed, choose_extras
 from morph.training.guesser.classes import ClassedWords
 from morph.training.guesser.examples import Examples, Material, joined
-from morph.training.guesser.fit import Settings, add_network, write_describer
+from morph.training.guesser.fit import add_network, list_settings, write_describer
 from morph.training.guesser.folds import fold_number
 from morph.training.guesser.starts import StemChanges
 from morph.training.induction import shapes_of
@@ -42,9 +42,6 @@ BLOCKS = 24  # of neighbouring sentences, so that a document's names are mostly 
 CANDIDATES = 48
 STEPS = ("case", "capitals", "names", "rare words", "gaps")
 LEAST_CHANCE = 0.005
-GUESSER = Settings(
-    width=64, dropout=0.45, feature_dropout=0.7, epochs=16, batch_size=256, rivalry=1
-)
 EXAMPLES_SEEN, FEWEST_EPOCHS = 130_000, 4
 # The guesser has weighed lemmas and endings already. A ranker that learnt them freely would do so
 # by heart, and give new words the lemmas that are common.
@@ -144,7 +141,8 @@ class Folds:
         examples = joined(list(itertools.chain(*parts)))
         if examples and folds:
             epochs = max(FEWEST_EPOCHS, EXAMPLES_SEEN // len(examples.targets))
-            settings = dataclasses.replace(GUESSER, epochs=min(GUESSER.epochs, epochs))
+            settings = list_settings(len(self._material.classed.forms), epochs)
+            settings = dataclasses.replace(settings, rivalry=1)
             folders = [fold.folder for fold in folds]
             add_network(folders, self._material, examples, settings, self._run, name)
 

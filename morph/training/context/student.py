@@ -30,7 +30,7 @@ class Schedule(NamedTuple):
     sharpness: float  # of the logits, when served
 
 
-ON_GOLD = Schedule(2_800_000, 3e-3, 7e-3, 0.25, 0.3, 0.12, 0.8)
+ON_GOLD = Schedule(2_800_000, 6e-3, 3e-3, 0.25, 0.33, 0.18, 0.8)
 DISTILLED = Schedule(90_000_000, 6e-3, 1.2e-2, 0.08, 0.2, 0.05, 1.6)
 
 

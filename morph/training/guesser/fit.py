@@ -32,7 +32,29 @@ class Settings:
     batch_size: int = 512
     learning_rate: float = 4e-3
     feature_rate: float = 0.05
+    weight_decay: float = 0.05
+    evidence_scale: float = 1  # of its first weights
     rivalry: float = 0  # the weight of choosing one right candidate, beside judging each alone
+
+
+# With so few words, the network would rather learn them by heart than heed the evidence.
+LONG_LIST = Settings(width=64, dropout=0.35, feature_dropout=0.7, epochs=16, batch_size=256)
+SHORT_LIST = dataclasses.replace(
+    LONG_LIST,
+    dropout=0.45,
+    feature_dropout=0.85,
+    batch_size=128,
+    learning_rate=8e-3,
+    weight_decay=0.3,
+    evidence_scale=3,
+)
+SHORT_LIST_FORMS = 25_000
+
+
+def list_settings(forms: int, most_epochs: int) -> Settings:
+    """For a word list or a treebank, which has a few forms of each lemma."""
+    settings = SHORT_LIST if forms <= SHORT_LIST_FORMS else LONG_LIST
+    return dataclasses.replace(settings, epochs=min(settings.epochs, most_epochs))
 
 
 def add_guesser(
@@ -146,12 +168,15 @@ def _train(
     trainee = _Trainee(components, sizes).to(run.device)
     scorer = trainee.scorer
     scorer.dropout.p = settings.dropout
+    scorer.weigh.weight.data *= settings.evidence_scale
     dense = [
         p for p in trainee.parameters() if p is not scorer.features and p is not scorer.classes
     ]
     table = _RowAdagrad(scorer.features, settings.feature_rate)
     optimizers = [
-        torch.optim.AdamW(dense, settings.learning_rate, weight_decay=0.05, fused=True),
+        torch.optim.AdamW(
+            dense, settings.learning_rate, weight_decay=settings.weight_decay, fused=True
+        ),
         table,
     ]
 
