@@ -4,7 +4,7 @@ BIN = .venv/bin
 # Where Python may not write bytecode itself, each command would spend a second on compiling.
 COMPILE = $(BIN)/python -m compileall -q morph/ morph/pipelines/ morph/schemas/
 KERNEL_TESTS = $(addprefix tests/,arrays lexicon tokenizer context text test_analyzer.py \
-	bundling/test_models.py pipelines/parquet pipelines/readers)
+	bundling/test_models.py training/test_variants.py pipelines/parquet pipelines/readers)
 
 .PHONY: demo test lint check-wheel
 

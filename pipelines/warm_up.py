@@ -32,9 +32,10 @@ def _run_trained_models_kernels() -> None:
     """The bundled models seek no kin and have no analogies."""
     analyzer, no_rows = morph.load("pl"), np.zeros((0, 3), np.int32)
     guide = Guide(**analyzer.folder.read_arrays(GUIDE_FILE))
-    analogies = Analogies(no_rows, no_rows.ravel(), no_rows)
-    describer = Describer(analyzer.lexicon, guide, analogies, candidates=1, seeks_kin=True)
-    describer.describe(analyzer.propose([]), no_rows.ravel(), *describer.new_room(1))
+    for variants in (no_rows, np.zeros((1, 3), np.int32)):
+        analogies = Analogies(no_rows, no_rows.ravel(), no_rows, variants)
+        describer = Describer(analyzer.lexicon, guide, analogies, candidates=1, seeks_kin=True)
+        describer.describe(analyzer.propose([]), no_rows.ravel(), *describer.new_room(1))
 
 
 def run_kernels(folder: Path) -> None:

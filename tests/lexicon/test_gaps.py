@@ -4,18 +4,18 @@ import itertools
 
 import pytest
 
-import morph
 from morph.lexicon.compiler import compile_lexicon
+from morph.lexicon.gaps import GapFiller
 from morph.lexicon.language import Language
+from morph.lexicon.paradigms import Paradigms
 from morph.lexicon.patterns import PatternInducer
 from morph.lexicon.universal import universal
-from morph.training.assembly import start_model
 
 STEMS = ["".join(each) for each in itertools.product("bdgk", "aeiou", "lmn", "t")]
 
 
 @pytest.fixture(scope="module")
-def analyzer(tmp_path_factory):
+def fill():
     """Two nouns in three are masculine, and the singular of one in four has both genders."""
     rows = [("sart", "sart", "Gender=Fem|Number=Sing"), ("solt", "solt", "Number=Sing")]
     for number, stem in enumerate(STEMS):
@@ -26,15 +26,18 @@ def analyzer(tmp_path_factory):
     single = PatternInducer(()).single
     lexemes = [single(lemma, form, (f"NOUN|{feats}",)) for form, lemma, feats in rows]
     compiled = compile_lexicon(Language(lexemes, universal))
-    return morph.load(
-        start_model(tmp_path_factory.mktemp("model"), "default", compiled, ["gaps"]).path
-    )
+    paradigms = Paradigms(compiled.lexicon, compiled.tagset)
+    filler = GapFiller(paradigms, compiled.tagset)
+    return lambda lemma: filler(lemma, list(paradigms.of(lemma, None)), None)
 
 
-@pytest.mark.parametrize(("lemma", "gender"), [("sart", "Fem"), ("solt", "Masc"), ("zyt", "Masc")])
-def test_a_noun_has_one_gender_though_the_data_has_slips(analyzer, lemma, gender):
-    found = {(each.form, each.feats) for each in analyzer.generate(lemma) if "Gender" in each.feats}
-    assert found == {
-        (lemma, f"Gender={gender}|Number=Sing"),
-        (lemma + "au", f"Gender={gender}|Number=Plur"),
+def test_a_noun_keeps_its_gender_though_the_data_has_slips(fill):
+    assert fill("sart") == {"NOUN|Gender=Fem|Number=Plur": "sartau"}
+
+
+@pytest.mark.parametrize("lemma", ["solt", "zyt"])
+def test_a_noun_without_a_gender_gets_the_usual_one(fill, lemma):
+    assert fill(lemma) == {
+        "NOUN|Gender=Masc|Number=Sing": lemma,
+        "NOUN|Gender=Masc|Number=Plur": lemma + "au",
     }
