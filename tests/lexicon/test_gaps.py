@@ -16,7 +16,7 @@ STEMS = ["".join(each) for each in itertools.product("bdgk", "aeiou", "lmn", "t"
 
 @pytest.fixture(scope="module")
 def fill():
-    """Two nouns in three are masculine, and the singular of one in four has both genders."""
+    """Nouns in -lt are feminine, and the singular of one in four has both genders."""
     rows = [("sart", "sart", "Gender=Fem|Number=Sing"), ("solt", "solt", "Number=Sing")]
     for number, stem in enumerate(STEMS):
         own, other = ("Masc", "Fem") if number % 3 else ("Fem", "Masc")
@@ -35,9 +35,9 @@ def test_a_noun_keeps_its_gender_though_the_data_has_slips(fill):
     assert fill("sart") == {"NOUN|Gender=Fem|Number=Plur": "sartau"}
 
 
-@pytest.mark.parametrize("lemma", ["solt", "zyt"])
-def test_a_noun_without_a_gender_gets_the_usual_one(fill, lemma):
+@pytest.mark.parametrize(("lemma", "gender"), [("solt", "Fem"), ("zyt", "Masc")])
+def test_a_noun_without_a_gender_gets_that_of_nouns_like_it(fill, lemma, gender):
     assert fill(lemma) == {
-        "NOUN|Gender=Masc|Number=Sing": lemma,
-        "NOUN|Gender=Masc|Number=Plur": lemma + "au",
+        f"NOUN|Gender={gender}|Number=Sing": lemma,
+        f"NOUN|Gender={gender}|Number=Plur": lemma + "au",
     }
