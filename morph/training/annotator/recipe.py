@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import morph
@@ -19,6 +20,7 @@ from morph.training.tokenizer.boundaries import Part, add_boundaries, inner_text
 from morph.training.tokenizer.rules import has_spacing, learn_rules, texts_of
 
 FEWEST_SENTENCES = 100  # for a sentence network; with fewer, the rules do better
+SCORING_EPOCHS = 5  # of a context network that serves only for the held-out scores
 LARGE = 150_000  # words; a network that lacks one fold of so many is not worth training again
 
 
@@ -38,7 +40,8 @@ def train(
         _add_tokenizer(whole, folds.parts, run)  # first, as it splits a teacher's text
         if holds_out:
             models = [first, whole] if is_slow else [first]
-            _add_context(models, others, run, "held-out context", teaching)
+            brief = run if is_slow else replace(run, epochs=run.epochs or SCORING_EPOCHS)
+            _add_context(models, others, brief, "held-out context", teaching)
             _add_tokenizer(first, others, run)
         if not is_slow:
             _add_context([whole], folds.parts, run, "context", teaching)
