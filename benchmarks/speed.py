@@ -59,6 +59,7 @@ CALLS: dict[str, tuple[str, dict[str, str]]] = {
     "singly": ("`analyze`, a word a call", {"pl": "Morfeusz"}),
     "guessed": ("`analyze_batch`, distinct guessed words", {}),
     "sentences": ("`annotate`, a sentence a call", {}),
+    "sentences_again": ("– once its words are cached", {}),
     "table": ("`annotate_texts`", {}),
     "in_spacy": ("The spaCy component", {}),
 }

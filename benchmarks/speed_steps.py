@@ -8,6 +8,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -96,11 +97,16 @@ def _total_length(lists: Sequence[Sequence[Any]]) -> int:
     return sum(map(len, lists))
 
 
-def sentences(_: str, language: str, path: str, __: str) -> None:
+def sentences(_: str, language: str, path: str, __: str, again: bool = False) -> None:
     annotate = morph.load(language).annotate
     texts = [each for line in _first_lines(path, SENTENCES) for each in SENTENCE_END.split(line)]
     texts = list(filter(None, texts))[:SENTENCES]
+    for text in texts if again else ():
+        annotate(text)
     _print_time(lambda texts: [_total_length(annotate(text)) for text in texts], texts, sum)
+
+
+sentences_again = partial(sentences, again=True)
 
 
 def table(_: str, language: str, path: str, __: str) -> None:
