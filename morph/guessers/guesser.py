@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from morph.arrays.ragged import Table
-from morph.cascade.workspace import Workspace
+from morph.cascade.workspace import CHUNK, Workspace
 from morph.guessers.analogies import ANALOGY_EVIDENCE, Analogies, add_analogies
 from morph.guessers.base import Guesser, load_network
 from morph.guessers.candidates import Guide, Inputs, LemmaRule, add_guesses, find_candidates
@@ -21,7 +21,7 @@ from morph.model_folder.files import ANALOGY_FILE, GUIDE_FILE
 from morph.model_folder.folder import ModelFolder
 from morph.model_folder.network import Network
 
-WORDS_A_RUN = 128  # so that the network's tensors stay in the processor's cache
+CANDIDATES_A_RUN = 3072  # so that the network's tensors stay in the processor's cache
 # The chance under which a candidate is passed over, if the model's threshold is higher.
 FLOOR = 0.02
 
@@ -81,13 +81,15 @@ class CandidateGuesser:
     def add_guesses(self, work: Workspace, wanting: Table, least: int) -> None:
         describer = self._describer
         if not hasattr(self._local, "room"):
-            self._local.room = describer.new_room(WORDS_A_RUN)
+            self._local.room = describer.new_room(CHUNK)
         inputs, places = self._local.room
-        for start in range(0, len(wanting), WORDS_A_RUN):
-            words = wanting[start : start + WORDS_A_RUN]
-            chances = self._network(*describer.describe(work, words, inputs, places)[:4])
-            tables = describer.lexicon, describer.guide
-            add_guesses(*tables, work, words, inputs, chances, least, self._floor)
+        described = describer.describe(work, wanting, inputs, places)[:4]
+        chances = np.empty((len(wanting), describer.candidates), np.float32)
+        step = max(1, CANDIDATES_A_RUN // describer.candidates)
+        for rows in (slice(start, start + step) for start in range(0, len(wanting), step)):
+            chances[rows] = self._network(*[table[rows] for table in described])
+        tables = describer.lexicon, describer.guide
+        add_guesses(*tables, work, wanting, inputs, chances, least, self._floor)
 
 
 def load_guesser(folder: ModelFolder, lexicon: Lexicon, backend: str) -> Guesser:
