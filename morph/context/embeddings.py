@@ -36,7 +36,8 @@ SLOTS = 1 << 22  # a key's low bits are its slot, and no two keys of a table sha
 USUAL_TRUST = round(PRIOR_NATS * WHOLE * UNIT)
 USER = int(Origin.USER)
 NEGLIGIBLE = 12  # nats
-AHEAD = 4  # tokens
+AHEAD = 3  # tokens
+CACHE_LINE = 64  # bytes
 
 # The table's rows for the last four of `Features.row_keys`, and then the reading's own numbers.
 Row = columns("lemma ending kind trust tag prior")
@@ -164,6 +165,28 @@ def _match(state: Table, vector: Table) -> int:
     return int(total)
 
 
+@inlined
+def _fetch_row(table: Table, row: int, start: int, size: int) -> None:
+    for offset in range(start, start + size, CACHE_LINE):
+        prefetch(table.ctypes.data + row * table.strides[0] + offset)
+
+
+@inlined
+def _fetch_ahead(
+    described: Described, tables: Tables, words: Table, tokens: Table, at: int
+) -> None:
+    """Each table is reached through the one before it, so the first is fetched farthest ahead."""
+    choices, rows, last = described.choices, described.rows, len(tokens) - 1
+    _fetch_row(choices, words[tokens[min(at + 3 * AHEAD, last)]], 0, 1)
+    _fetch_row(rows, choices[words[tokens[min(at + 2 * AHEAD, last)]], 0], 0, 2 * CACHE_LINE)
+    word, size = words[tokens[min(at + AHEAD, last)]], tables.tags.strides[1]
+    first, count = choices[word, 0], choices[word, 1]
+    for row in range(first, first + count if count > 1 else first):
+        _fetch_row(tables.tags, rows[row, Row.tag], SCORED * size, size)
+        if row == first or rows[row, Row.lemma] != rows[row - 1, Row.lemma]:
+            _fetch_row(tables.values, rows[row, Row.lemma], 0, tables.values.strides[0])
+
+
 @kernel
 def choose_rows(
     described: Described,
@@ -178,9 +201,7 @@ def choose_rows(
     """`tokens` and `states` are those of one grid. The earlier row wins a tie."""
     rows, values, width = described.rows, tables.values, len(state)
     for at, token in enumerate(tokens):
-        if at + AHEAD < len(tokens):
-            ahead = described.choices[words[tokens[at + AHEAD]], 0]
-            prefetch(rows.ctypes.data + ahead * rows.strides[0])
+        _fetch_ahead(described, tables, words, tokens, at)
         first, count = described.choices[words[token], 0], described.choices[words[token], 1]
         best = 0
         total = 1.0  # the odds of the rows so far, against the best of them
