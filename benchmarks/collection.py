@@ -157,7 +157,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         rows = list(readers(args, Path(folder)))
         rows += (case(args, Path(folder)) for case in (small, update) if case.__name__ in args.only)
-    print_table(rows, args.page)
+        print_table(rows, args.page)  # first, as some disks take minutes to delete the files
 
 
 if __name__ == "__main__":
