@@ -22,7 +22,9 @@ LEAST_RELIABILITY = 0.03
 Pair = columns("word kin pair start")
 
 
-def learn_analogies(compiled: Compiled, guide: Guide, tag_classes: Table) -> Analogies:
+def learn_analogies(
+    compiled: Compiled, guide: Guide, tag_classes: Table, has_lemmas: bool
+) -> Analogies:
     """`tag_classes` has for each tag the class that an analogy proposes it under."""
     lexicon = compiled.lexicon
     hashes = ([*map(_code_of, components_of(tag)), 0] for tag in compiled.tagset.ids)
@@ -62,7 +64,7 @@ def learn_analogies(compiled: Compiled, guide: Guide, tag_classes: Table) -> Ana
     reliability = np.minimum(1, (counts - 1) / (trials + 2))
     table = columns_of(edit_pairs, edits, reliability * CERTAIN)
     analogies = Analogies(table[reliability >= LEAST_RELIABILITY], codes.astype(np.int32), coded)
-    if not guide.kin_lemmas.any():
+    if not has_lemmas:  # in the whole data: a fold may be empty, but must give the same evidence
         return analogies
     return analogies._replace(
         variants=tag_variants(compiled, guide, codes),

@@ -58,7 +58,8 @@ class Material:
         """One that knows only the `used` words, and the lexemes compiled."""
         guide, analogies = self.classed.guide(used, compiled), None
         if self.classed.by_analogy:
-            analogies = learn_analogies(compiled, guide, self.classed.tag_classes())
+            tag_classes = self.classed.tag_classes()
+            analogies = learn_analogies(compiled, guide, tag_classes, self.classed.has_lemmas)
         return Describer(compiled.lexicon, guide, analogies, self.candidates, self.seeks_kin)
 
     def examples(
