@@ -1,20 +1,19 @@
 """Scores the bundled models and their peers on the UD treebanks, without context.
 
-python benchmarks/accuracy.py --data DIR [--split dev] [--morfologik COMMAND]
+python benchmarks/accuracy.py --data DIR [--split dev] [--no-peers]
 
-The peers are the packages pyomorfi, kfst-rs, morfeusz2 and simplemma. Only morph and simplemma
-rank lemmas; the others' first lemma is the first that they list.
+The peers are the packages pyomorfi, kfst-rs, morfeusz2 and simplemma, and Morfologik. Only morph
+and simplemma rank lemmas; the others' first lemma is the first that they list.
 """
 
 import argparse
-import shlex
 import subprocess
-import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import peers
 from markdown_table import print_table
 
 import morph
@@ -82,17 +81,13 @@ def morfeusz(words: list[str]) -> list[list[Reading]]:
     ]
 
 
-def morfologik(command: str, words: list[str]) -> list[list[Reading]]:
-    with tempfile.TemporaryDirectory() as scratch:
-        tokens, output = Path(scratch, "tokens"), Path(scratch, "output")
-        tokens.write_text(
-            "".join(f"{word}\n" for word in {*words, *map(str.lower, words)}), "utf-8"
-        )
-        subprocess.run([*shlex.split(command), tokens, output], check=True)
-        found: dict[str, list[Reading]] = {}
-        for line in filter(None, output.read_text("utf-8").split("\n")):
-            form, lemma, tags = line.split("\t")
-            found.setdefault(form, []).extend(_polish_readings(lemma, tags))
+def morfologik(words: list[str]) -> list[list[Reading]]:
+    tokens = "".join(f"{word}\n" for word in {*words, *map(str.lower, words)})
+    output = subprocess.check_output(peers.morfologik(), input=tokens, encoding="utf-8")
+    found: dict[str, list[Reading]] = {}
+    for line in filter(None, output.split("\n")):
+        form, lemma, tags = line.split("\t")
+        found.setdefault(form, []).extend(_polish_readings(lemma, tags))
     return [found.get(word, []) + found.get(word.lower(), []) for word in words]
 
 
@@ -107,8 +102,8 @@ def systems(language: str, args: argparse.Namespace) -> Iterator[tuple[str, Syst
     if args.no_peers:
         return
     yield ("OMorFi", omorfi) if language == "fi" else ("Morfeusz 2", morfeusz)
-    if language == "pl" and args.morfologik:
-        yield "Morfologik", partial(morfologik, args.morfologik)
+    if language == "pl":
+        yield "Morfologik", morfologik
     yield "simplemma", partial(lemmatizer, language)
 
 
@@ -116,11 +111,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--split", choices=("dev", "test"), default="test")
-    parser.add_argument(
-        "--morfologik",
-        metavar="COMMAND",
-        help="takes a file of one token a line, and a file to write form, lemma and tags to",
-    )
     parser.add_argument("--no-peers", action="store_true")
     args = parser.parse_args()
     rows = []

@@ -1,46 +1,58 @@
-"""Scores the analysis chosen in context, with gold tokens and from raw text.
+"""The official UD scores of the analysis chosen in context, on gold tokens and from raw text.
 
 python benchmarks/context.py --data DIR [--split dev]
 python benchmarks/context.py --model MODEL --gold FILE.conllu
 """
 
 import argparse
-import re
+import json
 import tempfile
+from itertools import chain
 from pathlib import Path
 
+from accuracy import TREEBANKS
 from markdown_table import print_table
-from processes import MORPH, annotate, measure
-from udtools import udeval
+from processes import MORPH, measure
 
 import morph
-from morph.training.context.scores import context_scores, label_accuracy
+from morph.schemas.evaluation import RESULT_FILE, Official
 from morph.training.treebank import read_treebank
 
-TREEBANKS = {"fi": "fi/tdt-{}.conllu", "pl": "pl/pdb-{}.conllu"}
-LABELS = {"lemma": "Lemma", "upos": "UPOS", "feats": "FEATS"}
-UD_METRICS = ("Sentences", "Words", "Lemmas", "UPOS", "UFeats")
+LABELS = ("Lemmas", "UPOS", "UFeats")
 
 
-def with_gold_tokens(model: str, gold: Path) -> dict[str, dict[str, float]]:
-    analyzer, sentences = morph.load(model), read_treebank(gold)
-    firsts = [each[0] for each in analyzer.analyze([w.form for s in sentences for w in s])]
-    return {
-        "first analysis": label_accuracy(sentences, firsts),
-        "in context": context_scores(analyzer, sentences),
+def official(model: str, gold: Path, *flags: str) -> Official:
+    with tempfile.TemporaryDirectory() as output:
+        options = "--model", model, "--output", output, "--disambiguate", *flags
+        measure([MORPH, "evaluate", gold, *options])
+        return json.loads(Path(output, RESULT_FILE).read_bytes())["official"]
+
+
+def wrong_prepositions(model: str, gold: Path) -> float | None:
+    """Per cent. A Polish preposition's case is only in its tag: prep:gen."""
+    sentences = read_treebank(gold)
+    tagged = morph.load(model).tag([word.form for word in sentence] for sentence in sentences)
+    wrong = [
+        not chosen.tag.startswith(":".join(word.tag.split(":")[:2]))
+        for word, chosen in zip(chain(*sentences), chain(*tagged), strict=True)
+        if word.tag and word.tag.startswith("prep:")
+    ]
+    return 100 * sum(wrong) / len(wrong) if wrong else None
+
+
+def on_gold_tokens(model: str, gold: Path) -> dict[str, float | None]:
+    result = official(model, gold)
+    *_, sure = bands = result["confidence"]
+    return {label: result["scores"][label] for label in LABELS} | {
+        "Over 0.99": 100 * sure["analyses"] / sum(band["analyses"] for band in bands),
+        "Of those, right": 100 * (sure["share_right"] or 0),
+        "Wrong prepositions": wrong_prepositions(model, gold),
     }
 
 
 def from_raw_text(model: str, gold: Path) -> dict[str, float]:
-    """The official F scores. The `# text` lines are run together, so no break is given away."""
-    lines = re.findall(r"^# text = (.*)", gold.read_text(encoding="utf-8"), re.MULTILINE)
-    with tempfile.TemporaryDirectory() as scratch:
-        text, output, system = (Path(scratch, name) for name in ("a.txt", "out", "a.conllu"))
-        text.write_text(" ".join(lines) + "\n", encoding="utf-8")
-        measure(annotate(text, model, output, "--disambiguate"))
-        measure([MORPH, "export", output, "--output", system])
-        scores = udeval.evaluate(*(udeval.load_conllu_file(str(each)) for each in (gold, system)))
-    return {metric: 100 * scores[metric].f1 for metric in UD_METRICS}
+    scores = official(model, gold, "--from-text")["scores"]
+    return {name: scores[name] for name in ("Sentences", "Words", *LABELS)}
 
 
 def main() -> None:
@@ -56,15 +68,8 @@ def main() -> None:
     cases = {args.model: args.gold}
     if args.data:
         cases = {model: args.data / name.format(args.split) for model, name in TREEBANKS.items()}
-    print_table(
-        [
-            {"Gold tokens": gold.name, "Choice": choice}
-            | {heading: scores.get(label) for label, heading in LABELS.items()}
-            for model, gold in cases.items()
-            for choice, scores in with_gold_tokens(model, gold).items()
-        ]
-    )
-    print_table([{"Raw text": gold.name} | from_raw_text(m, gold) for m, gold in cases.items()])
+    for heading, scores in (("Gold tokens", on_gold_tokens), ("Raw text", from_raw_text)):
+        print_table([{heading: gold.stem} | scores(model, gold) for model, gold in cases.items()])
 
 
 if __name__ == "__main__":
