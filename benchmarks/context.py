@@ -44,8 +44,8 @@ def on_gold_tokens(model: str, gold: Path) -> dict[str, float | None]:
     result = official(model, gold)
     *_, sure = bands = result["confidence"]
     return {label: result["scores"][label] for label in LABELS} | {
-        "Over 0.99": 100 * sure["analyses"] / sum(band["analyses"] for band in bands),
-        "Of those, right": 100 * (sure["share_right"] or 0),
+        "Sure words": 100 * sure["analyses"] / sum(band["analyses"] for band in bands),
+        "Right of those": 100 * (sure["share_right"] or 0),
         "Wrong prepositions": wrong_prepositions(model, gold),
     }
 

@@ -41,11 +41,9 @@ FEATS follow UD Finnish-TDT, and the model's own tags are spelled like OMorFi's:
 | wordfreq | frequencies of word forms; the English words that Finnish text quotes | Robyn Speer and the sources that wordfreq credits | CC BY-SA 4.0 |
 | Turku Dependency Treebank, training part | ranking and context weights | TurkuNLP | CC BY-SA 4.0 and 3.0 |
 | Unlabelled text: Wikipedia, Tatoeba, FLORES, NTREX, subtitles, candidates' answers, speeches \
-and party programmes | sentence ends and context | their editors and contributors; Meta; \
+and party programmes | sentence ends, with the treebank | their editors and contributors; Meta; \
 Microsoft; Helsinki-NLP and TurkuNLP; Helsingin Sanomat; the Parliament of Finland; Vihreät | CC \
 BY, CC BY-SA 4.0 and MIT |
-| XLM-RoBERTa (`FacebookAI/xlm-roberta-base`) | choosing that text's readings, as model-labelled \
-targets for the context network | Alexis Conneau and others, Facebook AI | MIT |
 | Samples of Spoken Finnish | sound changes and their costs | Institute for the Languages of Finland (Kotus), as prepared by Olli Kuparinen, Aleksandra Miletić and Yves Scherrer | CC BY 4.0 |
 
 The tables of conjunctions, pronoun types, abbreviations, spoken forms and old spellings are model-labelled.

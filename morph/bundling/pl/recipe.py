@@ -34,11 +34,9 @@ and not on its tag, qualifiers follow after slashes: `subst:sg:nom:m1/name`,
 | SGJP (Słownik gramatyczny języka polskiego), from the `morfeusz2` package | Words, paradigms and tags | Marcin Woliński, Zbigniew Bronk, Włodzimierz Gruszczyński, Witold Kieraś, Zygmunt Saloni, Danuta Skowrońska, Robert Wołosz | BSD-2-Clause |
 | `wordfreq` | Word frequencies | Robyn Speer and the sources that wordfreq credits | CC BY-SA 4.0 |
 | Unlabelled text: KWJP, Wikipedia, reviews, textbooks, Tatoeba, FLORES, NTREX, subtitles and \
-the Polish Coreference Corpus | Sentence ends and context | IPI PAN; their editors \
+the Polish Coreference Corpus | Sentence ends, with the corpus below | IPI PAN; their editors \
 and contributors; Kocoń, Zaśko-Zielińska and Miłkowski; OpenStax Poland; Meta; Microsoft; \
 Helsinki-NLP; Ogrodniczuk and others | CC BY and CC BY-SA 4.0 |
-| XLM-RoBERTa (`FacebookAI/xlm-roberta-base`) | Choosing that text's readings, as model-labelled \
-targets for the context network | Alexis Conneau and others, Facebook AI | MIT |
 | National Corpus of Polish, the million-word part | Ranking and context weights | The NKJP consortium | GPL-3.0 |
 
 The corpus has no UD labels: its UPOS and FEATS were derived by rule from its lemmas and tags.
