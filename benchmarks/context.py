@@ -52,7 +52,7 @@ def on_gold_tokens(model: str, gold: Path) -> dict[str, float | None]:
 
 def from_raw_text(model: str, gold: Path) -> dict[str, float]:
     scores = official(model, gold, "--from-text")["scores"]
-    return {name: scores[name] for name in ("Sentences", "Words", *LABELS)}
+    return {name: scores[name] for name in LABELS}
 
 
 def main() -> None:
