@@ -187,6 +187,8 @@ def test_a_choice_does_not_depend_on_the_other_sentences(name):
     [
         ("fi", "En tunne häntä .", 1, "tuntea", "VERB"),
         ("fi", "Se oli outo tunne .", 3, "tunne", "NOUN"),
+        ("fi", "Hän tuli eilen kotiin .", 1, "tulla", "VERB"),
+        ("fi", "Takassa paloi suuri tuli .", 3, "tuli", "NOUN"),
         ("pl", "Nie mamy czasu .", 1, "mieć", "VERB"),
         ("pl", "Idę do mojej mamy .", 3, "mama", "NOUN"),
     ],
