@@ -43,7 +43,8 @@ def test_a_text_gives_sentences_of_chosen_words():
     ]
     assert [TEXT[word.start : word.end] for word in second[4:7]] == [",", "ettei", "ettei"]
     assert first[2].analyses == FI.analyze(["tunne"])[0]
-    assert 0.4 < first[2].confidence < 1 == first[-1].confidence
+    assert 0.4 < first[2].confidence < first[-1].confidence <= 1
+    assert first[-1].confidence > 0.99  # not 1, as even a lone reading may be wrong
     assert FI.annotate(" ") == []
 
 
