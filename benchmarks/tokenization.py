@@ -10,11 +10,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import conllu
+from accuracy import TREEBANKS
 
 import morph
 from morph.tokenizer import Tokenizer
-
-TREEBANKS = {"fi": "fi/tdt-{}.conllu", "pl": "pl/pdb-{}.conllu"}
 
 
 class Sentence(NamedTuple):

@@ -6,7 +6,7 @@ import importlib
 import itertools
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -193,21 +193,24 @@ class Analyzer:
 
     def annotate(self, text: str) -> list[list[AnnotatedWord]]:
         """The text's sentences, with each word's reading chosen in context if the model can."""
-        return self._per_thread("Sentences").annotate(text)
+        from morph.text.texts import Sentences
+
+        return self._per_thread(Sentences).annotate(text)
 
     def annotate_texts(self, texts: Iterable[str | None]) -> pa.Table:
         """The same for a list or a pandas, Polars or Arrow column, in the nested layout."""
-        return self._per_thread("Tables").annotate(
+        from morph.text.texts import Tables
+
+        return self._per_thread(Tables).annotate(
             _listed(texts) if isinstance(texts, str) else texts
         )
 
-    def _per_thread(self, name: str) -> Any:
-        """This thread's instance of a class in `texts`, which is imported only if it is used."""
-        if not hasattr(self._local, name):
-            setattr(
-                self._local, name, getattr(importlib.import_module("morph.text.texts"), name)(self)
-            )
-        return getattr(self._local, name)
+    def _per_thread[Kind](self, kind: Callable[[Analyzer], Kind]) -> Kind:
+        """This thread's instance of the class."""
+        own = vars(self._local)
+        if kind.__name__ not in own:
+            own[kind.__name__] = kind(self)
+        return own[kind.__name__]
 
     def generate(
         self, lemma: str, *, upos: str | None = None, feats: str | None = None

@@ -38,7 +38,8 @@ def main() -> None:
     teaching = Teaching(TEACHER, text) if args.distil else None
     treebank = recipe.treebank(args.data)
     language = replace(recipe.language(), rewrites=recipe.rewrites(args.data))
-    folder = build(path, language, treebank, recipe.CARD + TEACHER_CREDIT * args.distil, run)
+    card = recipe.CARD + TEACHER_CREDIT if teaching else recipe.CARD
+    folder = build(path, language, treebank, card, run)
     add_scores(folder, treebank, recipe.other_genres(args.data), recipe.fused_words(treebank), run)
     add_sentences(args.language, args.data)
     train_context(morph.load(path), treebank, run=run, teaching=teaching)

@@ -16,6 +16,7 @@ from morph.lexicon.patterns import Pattern
 from morph.model_folder.folder import ModelFolder
 from morph.training.assembly import start_model
 from morph.training.calibration import calibrate
+from morph.training.context.scores import Sentences
 from morph.training.data.agreement import agreement
 from morph.training.guesser.classes import ClassedWords, WordSets
 from morph.training.guesser.examples import Material
@@ -34,8 +35,6 @@ FOLDS, FOLDS_USED = 5, 3
 THRESHOLD = 0.05
 LEAST_SHARE = 0.05
 
-Treebank = Sequence[Sequence[GoldWord]]
-
 
 class _Cells(NamedTuple):
     """A pattern's prefixes and suffixes with their tags, and how likely text is to have them."""
@@ -45,7 +44,7 @@ class _Cells(NamedTuple):
     weight: float
 
 
-def build(path: Path, language: Language, treebank: Treebank, card: str, run: Run) -> ModelFolder:
+def build(path: Path, language: Language, treebank: Sentences, card: str, run: Run) -> ModelFolder:
     """The lexicon and the guesser."""
     compiled = compile_lexicon(language)
     folder = start_model(path, "default", compiled, STEPS, card)
@@ -64,7 +63,7 @@ def build(path: Path, language: Language, treebank: Treebank, card: str, run: Ru
 
 def add_scores(
     folder: ModelFolder,
-    treebank: Treebank,
+    treebank: Sentences,
     other_genres: Sequence[bool],
     fused: Sequence[GoldWord],
     run: Run,
@@ -81,7 +80,7 @@ def add_scores(
     run.say(f"ranker: calibrated as {folder.manifest.calibration}")
 
 
-def _tag_counts(analyzer: morph.Analyzer, treebank: Treebank) -> Counter[str]:
+def _tag_counts(analyzer: morph.Analyzer, treebank: Sentences) -> Counter[str]:
     """How often each tag fits a rare word. New words inflect as rare ones do."""
     counts = Counter(word for sentence in treebank for word in sentence)
     rare = [word for word, count in counts.items() if count <= 2]
