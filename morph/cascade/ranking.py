@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morph._native.loader import Rows, kernel
+from morph._native.loader import Rows, inlined, kernel
 from morph.analysis import ORIGIN_NAMES, Origin
 from morph.arrays.ragged import Table, columns
 from morph.cascade.workspace import (
@@ -26,6 +26,7 @@ from morph.cascade.workspace import (
     add_lemma,
     add_reading,
     copy,
+    fetch_proposals,
     is_lemma,
     respell,
 )
@@ -35,6 +36,7 @@ from morph.lexicon.tagset import UNKNOWN_TAG_ID
 
 WEIGHTS = 1 << 20  # hashed features; a weight for each tag follows them
 LOGIT = 256  # logits and weights are integers, in this many steps a nat
+WORDS_AHEAD = 2
 USER_BONUS = 64 * LOGIT
 USER, COMPOUND, GUESS, UNKNOWN = map(
     int, (Origin.USER, Origin.COMPOUND, Origin.GUESS, Origin.UNKNOWN)
@@ -101,41 +103,53 @@ def describe(lexicon: Lexicon, work: Workspace, word: int) -> None:
     last = _hash_form(lexicon.letters, work, max(start, end - 1), end)
     numeric = end > start and ZERO <= work.text[start] <= NINE
     look = words[word, Word.casing] + 4 * (words[word, Word.shape] + 1) + 64 * numeric
+    last_entry = last_category = last_probability = -1
     for index in range(words[word, Word.readings]):
         row = word * MAX_READINGS + index
         entry, tag_id = readings[row, Proposal.lemma], readings[row, Proposal.tag]
         lemma, origin = lemmas[entry, Lemma.hash], lemmas[entry, Lemma.origin]
         tag, category = lexicon.tags[tag_id, TagRow.hash], lexicon.tags[tag_id, TagRow.category]
-        evidence = lemmas[entry, Lemma.commonness] - lemmas[entry, Lemma.penalty]
-        doubt = 0
-        if readings[row, Proposal.probability] < CERTAIN:
-            doubt = int(math.log(CERTAIN / max(1, readings[row, Proposal.probability])) * NATS)
-        prior = 3 * evidence - 4 * doubt
-        readings[row, Proposal.order] = prior * LOGIT // (4 * NATS) + (
-            USER_BONUS if origin == USER else 0
-        )
         source = mix(origin + 8 * lemmas[entry, Lemma.spelling], look << 8)
-        unchanged = int(lemma == form)
-        common = lemmas[entry, Lemma.commonness] // NATS
-        for slot, feature in enumerate((
-            mix(lemma, 64),
-            mix(lemma, category),
-            mix(mix(lemma, category), source),
-            mix(mix(form, lemma), category),
-            mix(mix(form, lemma), tag),
-            mix(ending, tag),
-            mix(mix(last, tag), source),
-            mix(ending, 2 * category + unchanged),
-            source,
-            mix(source, 2 * category + unchanged),
-            mix(source, common // 2),
-            mix(category, common << 5),
-            mix(origin, (evidence // NATS + 1024) << 3),
-            mix(source, doubt // (NATS // 2)),
-            mix(source, 2 * min(end - start, 14) + unchanged),
-        )):  # fmt: skip
-            work.features[index, slot] = mix(feature, slot << 24) & (WEIGHTS - 1)
+        probability = readings[row, Proposal.probability]
+        if (entry, category, probability) == (last_entry, last_category, last_probability):
+            # Most readings differ from the one before only in their tag.
+            readings[row, Proposal.order] = readings[row - 1, Proposal.order]
+            for slot in range(FEATURES):
+                work.features[index, slot] = work.features[index - 1, slot]
+        else:
+            evidence = lemmas[entry, Lemma.commonness] - lemmas[entry, Lemma.penalty]
+            doubt = 0
+            if probability < CERTAIN:
+                doubt = int(math.log(CERTAIN / max(1, probability)) * NATS)
+            prior = (3 * evidence - 4 * doubt) * LOGIT // (4 * NATS)
+            readings[row, Proposal.order] = prior + (USER_BONUS if origin == USER else 0)
+            unchanged = int(lemma == form)
+            common = lemmas[entry, Lemma.commonness] // NATS
+            for slot, feature in (
+                (0, mix(lemma, 64)),
+                (1, mix(lemma, category)),
+                (2, mix(mix(lemma, category), source)),
+                (3, mix(mix(form, lemma), category)),
+                (7, mix(ending, 2 * category + unchanged)),
+                (8, source),
+                (9, mix(source, 2 * category + unchanged)),
+                (10, mix(source, common // 2)),
+                (11, mix(category, common << 5)),
+                (12, mix(origin, (evidence // NATS + 1024) << 3)),
+                (13, mix(source, doubt // (NATS // 2))),
+                (14, mix(source, 2 * min(end - start, 14) + unchanged)),
+            ):
+                _note(work, index, slot, feature)
+        _note(work, index, 4, mix(mix(form, lemma), tag))
+        _note(work, index, 5, mix(ending, tag))
+        _note(work, index, 6, mix(mix(last, tag), source))
         work.features[index, FEATURES - 1] = WEIGHTS + tag_id
+        last_entry, last_category, last_probability = entry, category, probability
+
+
+@inlined
+def _note(work: Workspace, index: int, slot: int, feature: int) -> None:
+    work.features[index, slot] = mix(feature, slot << 24) & (WEIGHTS - 1)
 
 
 def _score(lexicon: Lexicon, work: Workspace, word: int, weights: Table) -> None:
@@ -268,6 +282,7 @@ def rank(
     lemmas, readings, pool = work.lemmas, work.readings, work.pool
     written = lemma_count = lemma_end = parts_end = 0
     for word in range(count):
+        fetch_proposals(work, min(word + WORDS_AHEAD, count))
         if work.words[word, Word.readings] == 0:
             end = copy(
                 work.text, work.words[word, Word.start], work.words[word, Word.end], pool, pool[0]

@@ -25,6 +25,7 @@ from morph.cascade.workspace import (
     add_lemma,
     add_reading,
     copy_string,
+    fetch_proposals,
     respell,
 )
 from morph.lexicon.letters import NINE, ZERO, lower, plain, upper
@@ -285,6 +286,7 @@ def add_guesses(
     classes, rules = inputs.classes, inputs.rules
     for row in range(len(wanting)):
         word, best = wanting[row], 0.0
+        fetch_proposals(work, wanting[min(row + 1, len(wanting) - 1)])
         for place in range(classes.shape[1]):
             best = max(best, chances[row, place] if classes[row, place] else 0.0)
         first = word * MAX_READINGS + work.words[word, Word.readings]
