@@ -139,19 +139,20 @@ class Analyzer:
                 else:
                     new.append(word)
                     empty.append(listed)
-            for listed, analyses in zip(empty, self._learn(new), strict=True):
-                listed += analyses
+            # Chunk by chunk, while the new objects are in the processor's cache.
+            for rows in (slice(start, start + CHUNK) for start in range(0, len(new), CHUNK)):
+                for listed, analyses in zip(empty[rows], self._learn(new[rows]), strict=True):
+                    listed += analyses
         return answer
 
-    def _learn(self, words: list[str]) -> list[tuple[Analysis, ...]]:
+    def _learn(self, chunk: list[str]) -> list[tuple[Analysis, ...]]:
         """Analyses distinct words, and caches those of a usual length."""
-        sets: list[tuple[Analysis, ...]] = []
-        for results in self.ranked(words):
-            sets += to_sets(results, self.tagset)
-        if len(self._cache) + len(words) > CACHED_WORDS:
+        [results] = self.ranked(chunk)
+        sets = to_sets(results, self.tagset)
+        if len(self._cache) + len(chunk) > CACHED_WORDS:
             self._cache = {}  # replaced, not cleared: other threads may be reading it
-        is_usual = map(MAX_LENGTH.__ge__, map(len, words[:CACHED_WORDS]))
-        self._cache.update(itertools.compress(zip(words, sets, strict=True), is_usual))
+        is_usual = map(MAX_LENGTH.__ge__, map(len, chunk))
+        self._cache.update(itertools.compress(zip(chunk, sets, strict=True), is_usual))
         return sets
 
     def analyze_batch(self, words: Sequence[str]) -> AnalysisBatch:
@@ -324,4 +325,7 @@ def _collector_paused(worthwhile: bool) -> Iterator[None]:
         yield
     finally:
         if paused:
+            if not gc.get_freeze_count():  # or a user's frozen objects would thaw
+                gc.freeze()
+                gc.unfreeze()  # they are now old objects, without having been scanned
             gc.enable()

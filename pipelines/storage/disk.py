@@ -13,6 +13,7 @@ from morph.pipelines.storage.base import Entry, Version, changed
 from morph.pipelines.storage.paths import partial_name
 
 SMALL_BYTES = 1 << 16  # such a file is read at once, and checked once
+EAGER_BYTES = 1 << 20
 
 
 class _PinnedFile(io.FileIO):
@@ -31,6 +32,20 @@ class _PinnedFile(io.FileIO):
     def _checked[Read](self, read: Read) -> Read:
         _check_version(self.fileno(), str(self.name), self._version)
         return read
+
+
+class _EagerFile(io.FileIO):
+    """Has the disk start on what is written, or the closing `fsync` would wait for all of it."""
+
+    _started = _written = 0
+
+    def write(self, data: Any) -> int:
+        self._written += (size := super().write(data))
+        if self._written - self._started >= EAGER_BYTES and hasattr(os, "posix_fadvise"):
+            pending = self._written - self._started
+            os.posix_fadvise(self.fileno(), self._started, pending, os.POSIX_FADV_DONTNEED)
+            self._started = self._written
+        return size
 
 
 def _check_version(descriptor: int, path: str, version: Version) -> None:
@@ -96,7 +111,7 @@ class Disk:
                 with suppress(FileNotFoundError):  # a private file must stay private
                     shutil.copymode(target, partial)
                 # A duplicate, because writers close the file that they are given.
-                with open(os.dup(sink.fileno()), "wb") as duplicate:
+                with io.BufferedWriter(_EagerFile(os.dup(sink.fileno()), "wb")) as duplicate:
                     yield duplicate
                 os.fsync(sink)
             partial.replace(target)
