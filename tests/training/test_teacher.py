@@ -12,6 +12,7 @@ from morph.pipelines.cli import main
 from morph.training import loop
 from morph.training.context import teacher as teacher_module
 from morph.training.context import train_context
+from morph.training.context.budget import BUDGETS
 from morph.training.context.scores import context_scores
 from morph.training.context.teacher import Teaching
 from morph.training.context.text import recased, text_sentences, with_rare_readings
@@ -76,7 +77,7 @@ def test_a_run_that_is_stopped_again_and_again_ends_as_an_unbroken_one(
     sentences = read_treebank(folder / "train.conllu")
     teaching = Teaching(str(folder / "tiny"), read_blocks(str(folder / "text.txt")))
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", -1)
-    monkeypatch.setitem(teacher_module.LABELLED, "cpu", (1000, 1500))
+    monkeypatch.setitem(BUDGETS, "cpu", BUDGETS["cpu"]._replace(checkpoint_tokens=500))
 
     def stored(name, checkpoints):
         run = Run(checkpoints=checkpoints, epochs=1, quiet=True, device="cpu")
@@ -96,7 +97,7 @@ def test_a_run_that_is_stopped_again_and_again_ends_as_an_unbroken_one(
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
             patch.setattr(teacher_module.Corpus, "minibatch", stopping)
             stored("broken", tmp_path / "checkpoints")
-    assert list((tmp_path / "checkpoints").glob("labels-*.pt"))
+    assert list((tmp_path / "checkpoints").glob("cpu/labels-*.pt"))
     assert stored("broken", tmp_path / "checkpoints") == expected
 
 

@@ -1,6 +1,7 @@
 """Trains a model's context network on a treebank, whose labels may be partial."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -56,6 +57,8 @@ def add_context(
 ) -> None:
     """A teacher's text is analysed by the last of the models."""
     if teaching:
+        # Each kind of device has a teacher and a text of its own.
+        run = replace(run, checkpoints=run.checkpoints and run.checkpoints / run.device)
         corpus = distilled(teaching, morph.load(folders[-1].path), folds, least_folds, run)
     else:
         parts = ((each, with_bare_copies(each, own, run.seed)) for each, own in folds)

@@ -40,21 +40,19 @@ class Minibatch(NamedTuple):
     missing: Tensor
     taught: Tensor  # the rows of the tokens whose targets favour some reading
     grids: Sequence[Table]  # of the tokens' words
-    is_distilled: bool
 
 
 class Corpus:
     """A treebank's folds and then any unlabelled text, each with its own analyser.
 
-    For each row of each token, `wanted` says whether it fits the labels or, once a teacher has
-    labelled the corpus, how likely it is. For each token, `missing` is 1 if none is right, and
-    -1 if that is not known.
+    For each row of each token, `wanted` says whether it fits the labels or, in the text, how
+    likely a teacher finds it. For each token, `missing` is 1 if none is right, and -1 in the text.
     """
 
     def __init__(self, folds: Iterable[Part], text: Part | None = None, least_folds: int = 1):
         """A feature must occur in `least_folds`, or it would let new words be learnt by heart."""
         self.forms: list[str] = []
-        self.is_distilled = False
+        self.has_text = text is not None
         self._tags: dict[int, Table] = {}
         parts = [self._described(*fold, is_labelled=True) for fold in folds]
         barred = np.zeros(0, np.int32)
@@ -155,9 +153,7 @@ class Corpus:
             np.flatnonzero(teaches[row_tokens]),
         )
         tensors = [torch.from_numpy(np.ascontiguousarray(array)).to(device) for array in arrays]
-        return Minibatch._make(
-            [*tensors, list(map(self._token_words.take, grids)), self.is_distilled]
-        )
+        return Minibatch._make([*tensors, list(map(self._token_words.take, grids))])
 
 
 def _renumbered(count: int, *tables: Table) -> tuple[Table, list[Table]]:

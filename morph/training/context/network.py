@@ -91,12 +91,13 @@ class Scorer(nn.Module):
     def loss(self, batch: Minibatch) -> Tensor:
         chances, missing, masked_loss = self(batch)
         wanted, tokens = batch.wanted[batch.taught], batch.row_tokens[batch.taught]
-        if not batch.is_distilled:
-            # Any reading that fits the labels will do, in the shares that the network gives.
-            wanted = wanted * (chances.detach().exp() + 1e-12)
+        is_gold = batch.missing >= 0
+        # Any reading that fits a treebank's labels will do, in the shares that the network gives.
+        wanted = wanted * torch.where(is_gold[tokens], chances.detach().exp() + 1e-12, 1)
         wanted = wanted / _totals(wanted, tokens, len(missing))[tokens]
-        is_known = (batch.missing >= 0).float()
-        doubt = binary_cross_entropy_with_logits(missing, batch.missing, is_known, reduction="sum")
+        doubt = binary_cross_entropy_with_logits(
+            missing, batch.missing, is_gold.float(), reduction="sum"
+        )
         return -(wanted * chances).sum() + MASKED_WEIGHT * masked_loss + MISSING_WEIGHT * doubt
 
 

@@ -7,6 +7,7 @@ import torch
 
 from morph.arrays.ragged import Table
 from morph.context.model import token_grids
+from morph.training.context.budget import BUDGETS
 from morph.training.context.corpus import Corpus
 from morph.training.context.encoder import Encoder
 from morph.training.context.network import Scorer
@@ -16,12 +17,12 @@ WIDTH = 96
 GRIDS_A_STEP = 2  # so that a step sees sentences of more than one length
 GRIDS_AN_EPOCH = 800  # about, within these sizes
 FEWEST_TOKENS, MOST_TOKENS = 250, 8000
+GOLD_TOKENS_SEEN = 2_800_000  # about, within these numbers of epochs
 FEWEST_EPOCHS, MOST_EPOCHS = 4, 14
 WARM_UP = 0.02
 
 
 class Schedule(NamedTuple):
-    tokens_seen: int  # about, within the numbers of epochs
     network_rate: float
     table_rate: float
     dropout: float
@@ -30,19 +31,20 @@ class Schedule(NamedTuple):
     sharpness: float  # of the logits, when served
 
 
-ON_GOLD = Schedule(2_800_000, 6e-3, 3e-3, 0.25, 0.33, 0.18, 0.8)
-DISTILLED = Schedule(90_000_000, 6e-3, 1.2e-2, 0.08, 0.2, 0.05, 1.6)
+ON_GOLD = Schedule(6e-3, 3e-3, 0.25, 0.33, 0.18, 0.8)
+DISTILLED = Schedule(6e-3, 7e-3, 0.1, 0.22, 0.08, 1.0)
 
 
 def schedule_of(corpus: Corpus) -> Schedule:
-    return DISTILLED if corpus.is_distilled else ON_GOLD
+    return DISTILLED if corpus.has_text else ON_GOLD
 
 
 def fit_student(corpus: Corpus, run: Run, name: str = "context") -> Scorer:
     schedule, offsets = schedule_of(corpus), corpus.sentence_offsets
     size = int(np.clip(offsets[-1] // GRIDS_AN_EPOCH, FEWEST_TOKENS, MOST_TOKENS))
     grids = list(token_grids(offsets, size))
-    epochs = int(np.clip(schedule.tokens_seen // offsets[-1], FEWEST_EPOCHS, MOST_EPOCHS))
+    seen = BUDGETS[run.device].student_tokens if corpus.has_text else GOLD_TOKENS_SEEN
+    epochs = int(np.clip(seen // offsets[-1], FEWEST_EPOCHS, MOST_EPOCHS))
     torch.manual_seed(run.seed)
     encoder, rows = Encoder(WIDTH, schedule.dropout), len(corpus.vocabulary.keys)
     student = Scorer(rows, WIDTH, encoder, schedule.feature_dropout, schedule.masked).to(run.device)

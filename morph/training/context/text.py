@@ -3,6 +3,7 @@
 import functools
 import random
 import re
+from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, chain
@@ -92,3 +93,9 @@ def varied(analyzer: Analyzer, sentences: Sentences, rare_share: float, seed: in
     chance = random.Random(seed)
     more = [*sentences, *with_rare_readings(analyzer, sentences, rare_share, chance)]
     return with_bare_copies(analyzer, [*more, *recased(more, chance)], seed)
+
+
+def sampled(sentences: Sentences, words: int, seed: int) -> Sentences:
+    """Sentences from all over the text, with up to so many words."""
+    shuffled = random.Random(seed).sample(sentences, len(sentences))
+    return shuffled[: bisect(list(accumulate(map(len, shuffled))), words)]
