@@ -3,15 +3,19 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from typing import Any
+from unittest.mock import patch
 
 from apache_beam.options import pipeline_options
 from apache_beam.portability.api import beam_fn_api_pb2
 from apache_beam.runners.portability.fn_api_runner.fn_runner import BundleManager, FnApiRunner
+from apache_beam.runners.worker import statesampler
 
 from morph.pipelines.runners.forking import map_forked
 
 BUNDLES_PER_WORKER = 256
+SAMPLING_MILLISECONDS = 10
 
 
 def unknown_flags(flags: Sequence[str]) -> list[str]:
@@ -41,6 +45,12 @@ class LocalRunner(FnApiRunner):
         super().__init__()
         self._workers = workers
         self._after_bundle = after_bundle
+
+    def run_pipeline(self, pipeline: Any, options: Any) -> Any:
+        # Each bundle ends by waiting for the sampler's thread to wake, by default up to 0.2 s.
+        brisk = partial(statesampler.StateSampler, sampling_period_ms=SAMPLING_MILLISECONDS)
+        with patch.object(statesampler, "StateSampler", brisk):
+            return super().run_pipeline(pipeline, options)
 
     def _get_bundle_manager(self, bundle_context_manager: Any) -> BundleManager:
         if bundle_context_manager.stage.is_stateful():  # state lives in this process
