@@ -25,7 +25,6 @@ from morph.training.loop import Run, fit, replacing
 
 WIDTH = 256
 DROPOUT, FEATURE_DROPOUT = 0.2, 0.4
-MOST_EPOCHS = 14
 STEPS_AN_EPOCH, FEWEST_TOKENS = 160, 300  # about so many steps, if each can have as many tokens
 HEAD_RATE, TABLE_RATE = 1e-3, 2e-3
 WARM_UP = 0.06
@@ -77,7 +76,7 @@ def fit_teacher(name: str, corpus: Corpus, run: Run) -> Teacher:
     torch.manual_seed(run.seed)
     budget, offsets = BUDGETS[run.device], corpus.sentence_offsets[: corpus.gold_sentences + 1]
     teacher = Teacher(name, corpus, budget).to(run.device)
-    passes = run.epochs or min(budget.teacher_tokens / offsets[-1], MOST_EPOCHS)
+    passes = run.epochs or min(budget.teacher_tokens / offsets[-1], budget.most_epochs)
     size = int(np.clip(offsets[-1] // STEPS_AN_EPOCH, FEWEST_TOKENS, budget.step_tokens))
     grids = list(token_grids(offsets, size, teacher.reader.longest))
     random.Random(run.seed).shuffle(grids)
