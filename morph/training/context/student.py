@@ -32,7 +32,7 @@ class Schedule(NamedTuple):
 
 
 ON_GOLD = Schedule(6e-3, 3e-3, 0.25, 0.33, 0.18, 0.8)
-DISTILLED = Schedule(6e-3, 7e-3, 0.1, 0.22, 0.08, 1.0)
+DISTILLED = Schedule(6e-3, 7e-3, 0.1, 0.22, 0.08, 0.75)
 
 
 def schedule_of(corpus: Corpus) -> Schedule:
