@@ -1,8 +1,10 @@
 import random
 import shutil
 
+import numpy as np
 import pytest
 import tokenizers
+import torch
 import transformers
 
 import morph
@@ -15,7 +17,8 @@ from morph.training.context import train_context
 from morph.training.context.budget import BUDGETS
 from morph.training.context.scores import context_scores
 from morph.training.context.teacher import Teaching
-from morph.training.context.text import recased, text_sentences, with_rare_readings
+from morph.training.context.text import recased, sampled, text_sentences, with_rare_readings
+from morph.training.context.transformer import Reader
 from morph.training.lines import Block, read_blocks
 from morph.training.loop import Run
 from morph.training.treebank import read_treebank
@@ -38,7 +41,7 @@ def folder(tmp_path_factory):
     config = transformers.BertConfig(
         vocab_size=len(pieces),
         hidden_size=16,
-        num_hidden_layers=1,
+        num_hidden_layers=3,
         num_attention_heads=2,
         intermediate_size=16,
         max_position_embeddings=64,  # shorter than some sentences
@@ -99,6 +102,42 @@ def test_a_run_that_is_stopped_again_and_again_ends_as_an_unbroken_one(
             stored("broken", tmp_path / "checkpoints")
     assert list((tmp_path / "checkpoints").glob("cpu/labels-*.pt"))
     assert stored("broken", tmp_path / "checkpoints") == expected
+
+
+def test_a_shortened_transformer_trains_only_its_upper_layers(folder):
+    reader = Reader(str(folder / "tiny"), ["kissa"], BUDGETS["cpu"]._replace(layers=2))
+    layers = reader.transformer.encoder.layer
+    assert len(layers) == 2
+    assert {each for each in reader.parameters() if each.requires_grad} == {*layers[1].parameters()}
+
+
+def test_reading_sentences_in_groups_changes_no_state(folder):
+    words = ["a", "kissa", "on", "koirallammekin", "se"]
+    grid = np.random.default_rng(0).integers(len(words), size=(4, 9))
+    whole, grouped = (
+        Reader(str(folder / "tiny"), words, BUDGETS["cpu"]._replace(reader_pieces=pieces))
+        for pieces in (1000, 30)
+    )
+    torch.testing.assert_close(grouped(grid), whole(grid), atol=0.05, rtol=0)
+    alone = whole(grid[:, 2:3])
+    torch.testing.assert_close(grouped(grid).view(4, 9, -1)[:, 2], alone, atol=0.05, rtol=0)
+
+
+def test_a_treebank_past_the_budget_teaches_the_head_first(folder, tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(BUDGETS, "cpu", BUDGETS["cpu"]._replace(teacher_tokens=400))
+    assert train(folder, tmp_path / "model", "--epochs", "1", "--quiet") == 0
+    teaching = Teaching(str(folder / "tiny"), read_blocks(str(folder / "text.txt")))
+    sentences = read_treebank(folder / "train.conllu")
+    train_context(morph.load(tmp_path / "model"), sentences, None, Run(device="cpu"), teaching)
+    said = capsys.readouterr().err
+    assert said.index("teacher's head: epoch 1 of 1") < said.index("teacher: epoch 1 of 1")
+
+
+def test_a_sample_fills_its_budget_from_all_over_the_text():
+    sentences = [[GoldWord(str(number))] * 3 for number in range(1000)]
+    numbers = [int(each[0].form) for each in sampled(sentences, 100, 0)]
+    assert len(set(numbers)) == 33 and min(numbers) < 200 < 800 < max(numbers)
+    assert len(sampled(sentences, 3000, 0)) == 1000
 
 
 def test_faults_are_named_before_any_training(folder, tmp_path, capsys):
