@@ -95,9 +95,12 @@ def _fit(
     pretrained = list(teacher.reader.parameters())
     others = {teacher.table.weight, *pretrained}
     head = [each for each in teacher.parameters() if each not in others]
-    groups = [{"params": pretrained, "lr": BUDGETS[run.device].rate}, {"params": head}]
+    groups = [
+        {"params": pretrained, "lr": BUDGETS[run.device].rate},
+        {"params": head, "lr": HEAD_RATE},
+    ]
     optimizers = (
-        torch.optim.AdamW(groups, HEAD_RATE, betas=(0.9, 0.98), fused=True),
+        torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True),
         torch.optim.SparseAdam(teacher.table.parameters(), TABLE_RATE),
     )
     optimizers[0].register_step_pre_hook(lambda *_: _clip(pretrained))
