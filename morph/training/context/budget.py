@@ -7,7 +7,7 @@ class Budget(NamedTuple):
     layers: int | None  # of the transformer's, from the first; None keeps and trains them all
     rate: float  # at which they learn
     teacher_tokens: int  # about, that fine-tuning sees
-    most_epochs: int
+    usual_epochs: int
     step_tokens: int  # at most
     reader_pieces: int  # about, that the transformer reads at a time
     text_tokens: int  # at most, that the teacher labels
@@ -21,7 +21,7 @@ BUDGETS = {
         layers=6,
         rate=1e-4,
         teacher_tokens=470_000,
-        most_epochs=4,
+        usual_epochs=4,
         step_tokens=600,
         reader_pieces=400,
         text_tokens=700_000,
@@ -33,7 +33,7 @@ BUDGETS = {
         layers=None,
         rate=5e-5,  # at twice this, Finnish lost a point
         teacher_tokens=5_000_000,
-        most_epochs=14,
+        usual_epochs=14,
         step_tokens=2000,
         reader_pieces=1_000_000,
         text_tokens=15_000_000,

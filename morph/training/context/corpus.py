@@ -17,7 +17,7 @@ from morph.training.calibration import is_right
 from morph.training.context.scores import Sentences
 from morph.training.data.agreement import agreeing
 
-TABLE_ROWS = 180_000  # with the network, under 20 MB
+TABLE_ROWS = 160_000  # so that a whole bundled model is under 25 MB
 LEAST_COUNT = 1.5
 
 Part = tuple[Analyzer, Sentences]

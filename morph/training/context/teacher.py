@@ -26,6 +26,7 @@ from morph.training.loop import Run, fit, replacing
 WIDTH = 256
 DROPOUT, FEATURE_DROPOUT = 0.2, 0.4
 STEPS_AN_EPOCH, FEWEST_TOKENS = 160, 300  # about so many steps, if each can have as many tokens
+FEWEST_STEPS, MOST_EPOCHS = 300, 14  # a tiny treebank needs more epochs than the usual
 HEAD_RATE, TABLE_RATE = 1e-3, 2e-3
 WARM_UP = 0.06
 RARE_IN_GOLD, RARE_IN_TEXT = 0.08, 0.25  # shares of the sentences
@@ -76,10 +77,11 @@ def fit_teacher(name: str, corpus: Corpus, run: Run) -> Teacher:
     torch.manual_seed(run.seed)
     budget, offsets = BUDGETS[run.device], corpus.sentence_offsets[: corpus.gold_sentences + 1]
     teacher = Teacher(name, corpus, budget).to(run.device)
-    passes = run.epochs or min(budget.teacher_tokens / offsets[-1], budget.most_epochs)
     size = int(np.clip(offsets[-1] // STEPS_AN_EPOCH, FEWEST_TOKENS, budget.step_tokens))
     grids = list(token_grids(offsets, size, teacher.reader.longest))
     random.Random(run.seed).shuffle(grids)
+    most = np.clip(FEWEST_STEPS // len(grids), budget.usual_epochs, MOST_EPOCHS)
+    passes = run.epochs or float(min(budget.teacher_tokens / offsets[-1], most))
     # What the transformer has no time to read still teaches the rest of the network, first.
     if unread := grids[math.ceil(passes * len(grids)) :]:
         teacher.reads = False
