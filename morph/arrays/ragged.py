@@ -8,16 +8,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morph._native.loader import kernel
+from morph._native.intrinsics import prefetch
+from morph._native.loader import inlined, kernel
 
 Table = NDArray[Any]
 Ids = NDArray[np.int32]
+
+CACHE_LINE = 64  # bytes
 
 
 def columns(names: str, after: Any = None) -> Any:
     """Names for a table's columns, as in `words[row, Word.start]`. They cost a kernel nothing."""
     fields = [*(after._fields if after else ()), *names.split()]
     return namedtuple("Columns", fields)(*range(len(fields)))
+
+
+@inlined
+def fetch_row(table: Table, row: int, start: int, size: int) -> None:
+    """Starts to bring `size` bytes into the processor's cache, from `start` bytes into the row."""
+    for offset in range(start, start + size, CACHE_LINE):
+        prefetch(table.ctypes.data + row * table.strides[0] + offset)
 
 
 def code_points(text: str) -> Table:

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morph._native.intrinsics import prefetch
 from morph._native.loader import Rows, inlined
-from morph.arrays.ragged import Table, columns
+from morph.arrays.ragged import CACHE_LINE, Table, columns, fetch_row
 from morph.lexicon.letters import HYPHEN, lower, mix, plain, upper
 from morph.lexicon.tables import MAX_LENGTH
 
@@ -18,7 +17,6 @@ MAX_TRAIL = 256
 MAX_CHAINS = 96
 FEATURES = 16  # of a reading, for ranking
 ROOM_FOR_LEMMA = 2048  # letters, with its parts
-CACHE_LINE = 64  # bytes
 CERTAIN = 10_000  # probabilities and scores are integers, in ten-thousandths
 
 # The columns of the tables below.
@@ -87,9 +85,8 @@ def new_workspace(letters: int) -> Workspace:
 @inlined
 def fetch_proposals(work: Workspace, word: int) -> None:
     """Words' rows lie far apart, so the processor would not fetch the next by itself."""
-    for line in (0, CACHE_LINE, 2 * CACHE_LINE):
-        prefetch(work.lemmas.ctypes.data + word * MAX_LEMMAS * work.lemmas.strides[0] + line)
-        prefetch(work.readings.ctypes.data + word * MAX_READINGS * work.readings.strides[0] + line)
+    fetch_row(work.lemmas, word * MAX_LEMMAS, 0, 3 * CACHE_LINE)
+    fetch_row(work.readings, word * MAX_READINGS, 0, 3 * CACHE_LINE)
 
 
 def respell(work: Workspace, letters: Table, word: int, casing: int) -> int:

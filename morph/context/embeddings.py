@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from morph._native.intrinsics import prefetch
 from morph._native.loader import inlined, kernel
 from morph.analysis import Origin
-from morph.arrays.ragged import Table, columns
+from morph.arrays.ragged import CACHE_LINE, Table, columns, fetch_row
 from morph.cascade.ranking import Out, Results
 from morph.context.features import (
     AVERAGED,
@@ -37,7 +36,6 @@ USUAL_TRUST = round(PRIOR_NATS * WHOLE * UNIT)
 USER = int(Origin.USER)
 NEGLIGIBLE = 12  # nats
 AHEAD = 3  # tokens
-CACHE_LINE = 64  # bytes
 
 # The table's rows for the last four of `Features.row_keys`, and then the reading's own numbers.
 Row = columns("lemma ending kind trust tag prior")
@@ -166,25 +164,19 @@ def _match(state: Table, vector: Table) -> int:
 
 
 @inlined
-def _fetch_row(table: Table, row: int, start: int, size: int) -> None:
-    for offset in range(start, start + size, CACHE_LINE):
-        prefetch(table.ctypes.data + row * table.strides[0] + offset)
-
-
-@inlined
 def _fetch_ahead(
     described: Described, tables: Tables, words: Table, tokens: Table, at: int
 ) -> None:
     """Each table is reached through the one before it, so the first is fetched farthest ahead."""
     choices, rows, last = described.choices, described.rows, len(tokens) - 1
-    _fetch_row(choices, words[tokens[min(at + 3 * AHEAD, last)]], 0, 1)
-    _fetch_row(rows, choices[words[tokens[min(at + 2 * AHEAD, last)]], 0], 0, 2 * CACHE_LINE)
+    fetch_row(choices, words[tokens[min(at + 3 * AHEAD, last)]], 0, 1)
+    fetch_row(rows, choices[words[tokens[min(at + 2 * AHEAD, last)]], 0], 0, 2 * CACHE_LINE)
     word, size = words[tokens[min(at + AHEAD, last)]], tables.tags.strides[1]
     first, count = choices[word, 0], choices[word, 1]
     for row in range(first, first + count if count > 1 else first):
-        _fetch_row(tables.tags, rows[row, Row.tag], SCORED * size, size)
+        fetch_row(tables.tags, rows[row, Row.tag], SCORED * size, size)
         if row == first or rows[row, Row.lemma] != rows[row - 1, Row.lemma]:
-            _fetch_row(tables.values, rows[row, Row.lemma], 0, tables.values.strides[0])
+            fetch_row(tables.values, rows[row, Row.lemma], 0, tables.values.strides[0])
 
 
 @kernel
