@@ -94,6 +94,7 @@ def make_plan(
         require_context(resolve(storage.fetch(spec.model)))
     files = _without_own_output(storage.expand(inputs), output)
     check_options_apply(settings.options, (_applying(file, settings.options) for file in files))
+    total_weight = sum(map(weight, files))
     job = Job(
         model=spec.model,
         model_fingerprint=model_fingerprint,
@@ -101,16 +102,14 @@ def make_plan(
         disambiguate=settings.disambiguate,
         input_options=asdict(settings.options),
         input_fingerprint=fingerprint(files),
-        shard_size=choose_shard_size(files, settings.shard_size),
+        shard_size=choose_shard_size(total_weight, settings.shard_size),
         code_fingerprint=code_fingerprint(),
     )
     contents = survey(output, allows_others=settings.overwrite or settings.update)
     job, earlier = _continued(job, contents, settings, output)
     key = repr(replace(job, model="", input_fingerprint=""))
-    splitting = partial(
-        splitting_of, options=settings.options, total_weight=sum(map(weight, files))
-    )
-    pack_size = settings.shard_size or choose_pack_size(files, job.shard_size)
+    splitting = partial(splitting_of, options=settings.options, total_weight=total_weight)
+    pack_size = settings.shard_size or choose_pack_size(total_weight, job.shard_size)
     shares = plan_units(files, earlier, key, job.shard_size, pack_size, splitting)
     kept = frozenset(unit.place for unit in {share.unit for share in shares}.intersection(earlier))
     new = [file for share in shares if share.unit.place not in kept for file in share.files]

@@ -32,17 +32,17 @@ def weight(file: storage.File) -> int:
     return file.size * (USUAL_COMPRESSION if file.compression else 1) + FILE_COST
 
 
-def choose_shard_size(files: Sequence[storage.File], asked: int | None) -> int:
+def choose_shard_size(total_weight: int, asked: int | None) -> int:
     if asked is None:
-        return min(max(sum(map(weight, files)) // SHARDS_WANTED, SMALLEST_SHARD), LARGEST_SHARD)
+        return min(max(total_weight // SHARDS_WANTED, SMALLEST_SHARD), LARGEST_SHARD)
     if not 1 <= asked <= LARGEST_SHARD:
         raise UsageError(f"--shard-size must be from 1 to {LARGEST_SHARD} bytes, not {asked}")
     return asked
 
 
-def choose_pack_size(files: Sequence[storage.File], shard_size: int) -> int:
+def choose_pack_size(total_weight: int, shard_size: int) -> int:
     """Small files share a shard, and an update redoes all of it, so those shards are smaller."""
-    return min(max(sum(map(weight, files)) // PACKS_WANTED, SMALLEST_PACK), shard_size)
+    return min(max(total_weight // PACKS_WANTED, SMALLEST_PACK), shard_size)
 
 
 def fingerprint(files: Sequence[storage.File], settings: object = None) -> str:
@@ -131,12 +131,12 @@ def _packs(files: Sequence[storage.File], pack_size: int) -> Iterator[list[stora
     """Runs of neighbouring files that fit one shard, and larger files alone."""
     pack: list[storage.File] = []
     size = 0
-    for file in files:
-        if pack and size + weight(file) > pack_size:
+    for file, added in zip(files, map(weight, files), strict=True):
+        if pack and size + added > pack_size:
             yield pack
             pack, size = [], 0
         pack.append(file)
-        size += weight(file)
+        size += added
     if pack:
         yield pack
 

@@ -24,7 +24,7 @@ PROPERTY = settings(max_examples=200)
 
 def plan(sizes, shard_size=None):
     files = [storage.File(f"/{i}.txt", f"{i}.txt", size, "") for i, size in enumerate(sizes)]
-    size = choose_shard_size(files, shard_size)
+    size = choose_shard_size(sum(map(units.weight, files)), shard_size)
     shares = plan_units(files, [], "", size, size, lambda _: units.RANGES)
     return [task for share in shares for task in tasks_of(share, size)]
 
