@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from operator import itemgetter
 
 import numpy as np
 
@@ -13,8 +14,7 @@ from morph.lexicon.tables import PART_END
 from morph.lexicon.tagset import Tagset
 
 _SEPARATOR = chr(PART_END)
-_SCORES = (np.arange(CERTAIN + 1) / CERTAIN).astype(object)
-_ORIGINS = np.array(ORIGIN_NAMES, object)
+_SCORES = (np.arange(CERTAIN + 1) / CERTAIN).tolist()
 
 
 def trimmed(results: Results, words: int, readings: int, lemmas: int) -> Results:
@@ -41,25 +41,22 @@ def to_analyses(results: Results, tagset: Tagset) -> tuple[Analysis, ...]:
     lemma_text, parts_text = text_of(results.lemma_text), text_of(results.parts_text)
     lemmas, parts = [], []
     start = parts_start = 0
-    for end, parts_end in zip(*results.lemmas.T.tolist(), strict=True):
+    for end, parts_end in results.lemmas.tolist():
         lemmas.append(lemma_text[start:end])
         listed = parts_end > parts_start and parts_text[parts_start : parts_end - 1]
         parts.append(tuple(listed.split(_SEPARATOR)) if listed else ())
         start, parts_start = end, parts_end
-    lemma_ids, tag_ids, scores, origins = results.readings.T
-    tag, upos, feats = tagset.rows_at(tag_ids).T.tolist()
-    rows = zip(
-        np.fromiter(lemmas, object, len(lemmas)).take(lemma_ids).tolist(),
-        upos,
-        feats,
-        tag,
-        _SCORES.take(scores).tolist(),
-        _ORIGINS.take(origins).tolist(),
-        np.fromiter(parts, object, len(parts)).take(lemma_ids).tolist(),
-        strict=True,
-    )
+    if not len(results.readings):
+        return ()
+    # With a spare index, since `itemgetter` gives a tuple only for several.
+    of_lemma, of_tag, of_score, of_origin = [
+        itemgetter(*column, 0) for column in results.readings.T.tolist()
+    ]
+    tag, upos, feats = map(of_tag, tagset.columns)
+    columns = of_score(_SCORES), of_origin(ORIGIN_NAMES), of_lemma(parts)
+    rows = zip(of_lemma(lemmas), upos, feats, tag, *columns, strict=True)
     # Three times as fast as the named tuple's own constructor.
-    return tuple(map(tuple.__new__, itertools.repeat(Analysis), rows, strict=False))
+    return tuple(map(tuple.__new__, itertools.repeat(Analysis, len(tag) - 1), rows, strict=False))
 
 
 def joined(chunks: Sequence[Results]) -> Results:

@@ -74,18 +74,6 @@ class Tagset:
         native, upos, feats = self.columns
         return native[tag], upos[tag], feats[tag]
 
-    def rows_at(self, tags: Table) -> Table:
-        """The same for many tags, as a table of objects."""
-        table, is_filled = self._objects
-        for tag in set(tags[~is_filled.take(tags)].tolist()):
-            table[tag] = self.row(tag)
-            is_filled[tag] = True
-        return table.take(tags, axis=0)
-
-    @functools.cached_property
-    def _objects(self) -> tuple[Table, Table]:
-        return np.empty((len(self), len(COLUMNS)), object), np.zeros(len(self), np.bool_)
-
     @functools.cached_property
     def rows(self) -> list[tuple[str, str, str]]:
         return list(zip(*(column.to_list() for column in self.columns), strict=True))
